@@ -1,0 +1,73 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { judgeName } from "../session/scores.ts";
+import type { JevFeature } from "../session/settings-schema.ts";
+import type { Steward } from "../session/steward.ts";
+import { type Failure, type FailureKind, failureOf } from "./failure.ts";
+import type { Line } from "./line.ts";
+import { type DecisionModel, findModel } from "./model.ts";
+
+/** The one way from a session to a decision model. It holds the user's consent. */
+export class Judge {
+	private readonly steward: Steward;
+	private readonly consents = new Map<JevFeature, AbortController>();
+	private readonly reported = new Set<FailureKind>();
+
+	constructor(steward: Steward) {
+		this.steward = steward;
+		steward.onSettings((ctx, cause) => {
+			if (cause === "command") this.reported.clear();
+			for (const [feature, consent] of this.consents) {
+				if (this.granted(ctx, feature)) continue;
+				consent.abort();
+				this.consents.delete(feature);
+			}
+		});
+	}
+
+	granted(ctx: ExtensionContext, feature: JevFeature): boolean {
+		return this.steward.settings(ctx).jev.includes(feature);
+	}
+
+	/** The decision model, or why there is none to ask. */
+	find(ctx: ExtensionContext): DecisionModel | Failure {
+		const model = findModel(ctx.modelRegistry, judgeName(this.steward.settings(ctx)));
+		if (!model) return failureOf("no-model");
+		return ctx.modelRegistry.getProviderAuthStatus(model.provider).configured ? model : failureOf("no-key");
+	}
+
+	/** Whether the feature is granted and has a model with a key. Where it lacks one, the user is told once. */
+	ready(ctx: ExtensionContext, feature: JevFeature): boolean {
+		if (!this.granted(ctx, feature)) return false;
+		const found = this.find(ctx);
+		if ("kind" in found) this.report(ctx, found);
+		return !("kind" in found);
+	}
+
+	/** Tells the user of each kind of failure once. */
+	report(ctx: ExtensionContext, failure: Failure | undefined): void {
+		if (!failure || failure.kind === "cancelled" || this.reported.has(failure.kind) || this.steward.signal.aborted)
+			return;
+		this.reported.add(failure.kind);
+		this.steward.say(ctx, `pi-steward: ${failure.message} Until then, local rules carry on.`, "warning");
+	}
+
+	async open(ctx: ExtensionContext, feature: JevFeature): Promise<Line | Failure> {
+		const { steward } = this;
+		const model = this.granted(ctx, feature) ? this.find(ctx) : failureOf("off");
+		if ("kind" in model) return model;
+		const consent = this.consents.get(feature) ?? new AbortController();
+		this.consents.set(feature, consent);
+		const signal = AbortSignal.any([consent.signal, steward.signal]);
+		const [registry, chatProvider] = [ctx.modelRegistry, ctx.model?.provider];
+		const { openLine } = await import("./line.ts");
+		return openLine(registry, model, signal, {
+			chatProvider,
+			allowed: () => !signal.aborted && this.granted(ctx, feature),
+			onResult: (result) => steward.signal.aborted || steward.countUsage("jev", result),
+		});
+	}
+}
+
+export function isLine(opened: Line | Failure): opened is Line {
+	return "ask" in opened;
+}

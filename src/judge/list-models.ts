@@ -1,0 +1,38 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Type } from "typebox";
+import { Check } from "typebox/value";
+import { JEV } from "../session/scores.ts";
+import { requestTimeout } from "./call.ts";
+import { type Failure, failureOf, readFailure } from "./failure.ts";
+import type { Line } from "./line.ts";
+
+const Listing = Type.Object({
+	models: Type.Array(Type.Object({ name: Type.String(), description: Type.Optional(Type.Unknown()) })),
+});
+
+/** The models open to the user's key. Pi has no live listing, so for TypeSafe this asks the service itself. */
+export async function listModels(
+	line: Line,
+	registry: ExtensionContext["modelRegistry"],
+	signal: AbortSignal = line.signal,
+): Promise<{ name: string; description?: unknown }[] | Failure> {
+	if (line.model.provider !== JEV.provider) {
+		const models = await registry.getAvailableOfType("classifier");
+		return models.map(({ provider, id, name }) => ({ name: `${provider}/${id}`, description: name }));
+	}
+	const bounded = AbortSignal.any([signal, line.signal, AbortSignal.timeout(requestTimeout())]);
+	const headers = { authorization: `Bearer ${await registry.getApiKeyForProvider(JEV.provider)}` };
+	try {
+		const response = await fetch(`${line.model.baseUrl.replace(/\/+$/, "")}/models`, {
+			headers,
+			signal: bounded,
+			redirect: "error",
+		});
+		if (!response.ok) return readFailure(response.status, await response.text());
+		const listing: unknown = await response.json();
+		return Check(Listing, listing) ? listing.models : failureOf("malformed");
+	} catch (error) {
+		if (bounded.aborted) return failureOf(bounded.reason?.name === "TimeoutError" ? "timeout" : "cancelled");
+		return failureOf(error instanceof SyntaxError ? "malformed" : "network");
+	}
+}
