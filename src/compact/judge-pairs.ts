@@ -1,0 +1,77 @@
+import type { Candidate } from "../core/candidates.ts";
+import { callOf, callText, type History } from "../core/history.ts";
+import { horizonOf } from "../core/steps.ts";
+import { probabilityOf, type Questions } from "../judge/answers.ts";
+import type { Failure } from "../judge/failure.ts";
+import { fitText } from "../judge/fit.ts";
+import { aboutExcerpt, describeTask, redactCandidates } from "../judge/history.ts";
+import type { Line } from "../judge/line.ts";
+
+export interface Decision {
+	entry: string;
+	tool: string;
+	keepCall: number;
+	keepResult: number;
+	stale: boolean;
+}
+
+const MOST_PAIRS = 120;
+const [CALL_TOKENS, RESULT_TOKENS] = [200, 700];
+const LARGEST_PAIR_TOKENS = 100_000;
+
+/** Two questions for each of the newest pairs before `cut`. Whatever is answered before `signal` aborts is used. */
+export async function judgePairs(
+	line: Line,
+	history: History,
+	cut: number,
+	threshold: number,
+	signal: AbortSignal,
+): Promise<{ decisions: Decision[]; failure?: Failure }> {
+	const { items, seen } = history;
+	const parts: Candidate[] = [];
+	for (
+		let index = Math.min(cut, seen) - 1, from = horizonOf(history);
+		index >= from && parts.length < MOST_PAIRS * 2;
+		index--
+	) {
+		const [item, call] = [items[index], callOf(items, index)];
+		if (!call || item?.role !== "result" || item.tokens > LARGEST_PAIR_TOKENS) continue;
+		parts.push(...[callText(call), item.text].map((text) => ({ index, kind: "tool call and result" as const, text })));
+	}
+	if (!parts.length) return { decisions: [] };
+	const state = await describeTask(line, items.slice(0, seen));
+	const texts = await redactCandidates(line, parts);
+	const pairs = parts.filter((_, at) => at % 2 === 0).map(({ index }) => items[index]);
+	const questions: Questions = {};
+	pairs.forEach((_, at) => {
+		const call = fitText(texts[at * 2] as string, CALL_TOKENS);
+		const pair = `${call}\n[result]\n${fitText(texts[at * 2 + 1] as string, RESULT_TOKENS)}`;
+		questions[`call_${at}`] = aboutExcerpt(
+			"Does it still matter for `task` that this tool call was made?",
+			call,
+			"The remaining work builds on it, or must not repeat it.",
+			"It was routine, or belongs to finished or abandoned work.",
+		);
+		questions[`result_${at}`] = aboutExcerpt(
+			"Is this tool call's result still needed for `task`?",
+			pair,
+			"The remaining work will quote, edit or rely on what it returned.",
+			"It is superseded, routine, or belongs to finished work.",
+		);
+	});
+	const { answers, failure } = await line.ask(state, questions, { signal, isolate: true });
+	const decisions = pairs.flatMap((item, at) => {
+		const [keepCall, keepResult] = [probabilityOf(answers, `call_${at}`), probabilityOf(answers, `result_${at}`)];
+		if (!item || keepCall === undefined || keepResult === undefined) return [];
+		return [
+			{
+				entry: item.id,
+				tool: item.source ?? "",
+				keepCall,
+				keepResult,
+				stale: keepCall < threshold && keepResult < threshold,
+			},
+		];
+	});
+	return { decisions: decisions.reverse(), failure };
+}

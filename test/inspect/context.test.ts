@@ -1,0 +1,106 @@
+import { stripVTControlCharacters } from "node:util";
+import { visibleWidth } from "@earendil-works/pi-tui";
+import { describe, expect, it } from "vitest";
+import { startPi } from "../support/pi.ts";
+import { preparePi, readModules } from "../support/pi-process.ts";
+import { markerOf, moduleText } from "../support/project.ts";
+import { call } from "../support/scripted-model.ts";
+
+const [TAB, ENTER, ESCAPE, DOWN, END] = ["\t", "\r", "\x1b", "\x1b[B", "\x1b[F"];
+
+async function open(pi) {
+	pi.screen = undefined;
+	const closed = pi.command("/context");
+	await expect.poll(() => pi.screen).toBeDefined();
+	return { ...pi.screen, closed, text: () => stripVTControlCharacters(pi.screen.text()) };
+}
+
+describe("/context in the terminal", () => {
+	it("shows what fills the window, folds now, and shows a loss as a loss until it has paid", async () => {
+		const pi = await startPi({ mode: "tui" });
+		await pi.work(18);
+		let screen = await open(pi);
+		expect(screen.text()).toMatch(
+			/tokens of 1\.0M \(\d%\)[\s\S]*prompt \d.*tools \d.*skills 0.*digest 0.*recent steps \d+k[\s\S]*Next fold: not before 50k/,
+		);
+		screen.press("f");
+		expect(screen.text()).toMatch(/k → \d+k +you asked for it +lost \$0\.\d\d/);
+		screen.press(ESCAPE);
+		await screen.closed;
+		await pi.run(
+			"go on",
+			Array.from({ length: 60 }, () => call("ls", { path: "nowhere" })),
+		);
+		screen = await open(pi);
+		expect(screen.text()).toMatch(/you asked for it +saved \$0\.\d\d/);
+	});
+
+	it("estimates a saving that is close to the real difference in bills", async () => {
+		const [stock, pi] = [await startPi({ stock: true }), await startPi()];
+		for (const each of [stock, pi]) for (let round = 0; round < 15; round++) await each.work(8);
+		const real = stock.session.getSessionStats().cost - pi.session.getSessionStats().cost;
+		expect(Number(pi.footer.match(/saved \$([\d.]+)/)[1]) / real).toBeCloseTo(1, 1);
+	});
+
+	it("browses by topic, searches with a preview, restores until the next fold and pins for good", async () => {
+		const pi = await startPi({ mode: "tui", settings: { titles: "words" } });
+		await pi.work(3, "Survey the billing modules");
+		await pi.workUntilFold();
+		const screen = await open(pi);
+		screen.press(TAB);
+		expect(screen.text()).toMatch(/→ Survey the billing modules +\d+ items/);
+		screen.press(ENTER, DOWN, "r");
+		expect(screen.text()).toMatch(/→ read src\/module-1\.ts[\s\S]*export function[\s\S]*Restored/);
+		screen.press("/", ..."quota 7026");
+		await expect.poll(screen.text).toContain(markerOf(2));
+		screen.press(ENTER, "p");
+		expect(screen.text()).toMatch(/→ read src\/module-2\.ts +pinned/);
+		const request = await pi.run("go on");
+		expect([request.rewrote, request.text.includes(moduleText(1)), request.text.includes(moduleText(2))]).toEqual([
+			false,
+			true,
+			true,
+		]);
+		const { digest } = await pi.workUntilFold();
+		expect([digest.includes(moduleText(1)), digest.includes(moduleText(2))]).toEqual([false, true]);
+	});
+
+	it("fits the width on every screen, and lets no session text drive the terminal", async () => {
+		const pi = await startPi({ mode: "tui", settings: { titles: "words" } });
+		await pi.run(`\x1b]0;pwned\x07\x1b[2J数据库连接池\t${"很长的一行".repeat(900)}`);
+		await pi.workUntilFold();
+		const screen = await open(pi);
+		for (const key of ["", TAB, ENTER, ENTER, END, ESCAPE, "/", "数据", ESCAPE, TAB, DOWN, END]) {
+			screen.press(key);
+			for (const width of [40, 80])
+				expect(Math.max(...screen.lines(width).map(visibleWidth))).toBeLessThanOrEqual(width);
+			expect(screen.lines().length).toBeLessThanOrEqual(26);
+			for (const command of ["\x1b]0", "\x1b[2J", "pwned\x07"]) expect(screen.lines().join("")).not.toContain(command);
+		}
+		expect(screen.text()).toContain("</read-files>");
+	});
+});
+
+describe("/context with no terminal", () => {
+	it("prints text, and takes its actions as words", async () => {
+		const pi = await startPi();
+		const { digest } = await pi.workUntilFold();
+		expect(await pi.command("/context")).toMatch(/1 fold: .*Next fold.*Folded, by topic/s);
+		expect(await pi.command("/context digest")).toBe(digest);
+		const [, id] = (await pi.command("/context search quota 7013")).match(/^\[(\w+)\] read src\/module-1\.ts/);
+		expect(await pi.command(`/context restore ${id}`)).toContain("Restored");
+		expect(await pi.command(`/context restore ${id}`)).toContain("in sight already");
+		expect(await pi.command("/context pin nothing")).toContain("no entry");
+	});
+
+	it("writes to standard output in print mode", async () => {
+		const { stdout } = await preparePi({ modules: 20, replies: readModules(20) }).run(
+			"-p",
+			"Read them",
+			"/context fold",
+			"/context",
+		);
+		expect(stdout).toMatch(/Context: \d+k → \d+k[\s\S]*digest \d[\s\S]*you asked for it/);
+		expect(stdout).not.toContain("\x1b");
+	});
+});
