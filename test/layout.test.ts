@@ -31,7 +31,7 @@ it("has features that import core, session and judge, and never each other", () 
 it("has a core with no Pi, clock, files or network", () => {
 	const core = files.filter(({ folder }) => folder === "core");
 	expect(new Set(core.flatMap(({ imports }) => imports.filter((name) => !name.startsWith("."))))).toEqual(
-		new Set(["stemmer", "stopword"]),
+		new Set(["stemmer", "stopword", "stopwords-en/stopwords-en.json"]),
 	);
 	expect(
 		core

@@ -1,10 +1,9 @@
-import type { Candidate } from "../core/candidates.ts";
-import { callOf, callText, type History } from "../core/history.ts";
+import { callOf, callText, type History, type Item } from "../core/history.ts";
 import { horizonOf } from "../core/steps.ts";
 import { probabilityOf, type Questions } from "../judge/answers.ts";
 import type { Failure } from "../judge/failure.ts";
 import { fitText } from "../judge/fit.ts";
-import { aboutExcerpt, describeTask, redactCandidates } from "../judge/history.ts";
+import { aboutExcerpt, describeTask } from "../judge/history.ts";
 import type { Line } from "../judge/line.ts";
 
 export interface Decision {
@@ -28,20 +27,21 @@ export async function judgePairs(
 	signal: AbortSignal,
 ): Promise<{ decisions: Decision[]; failure?: Failure }> {
 	const { items, seen } = history;
-	const parts: Candidate[] = [];
+	const pairs: Item[] = [];
+	const parts: string[] = [];
 	for (
 		let index = Math.min(cut, seen) - 1, from = horizonOf(history);
-		index >= from && parts.length < MOST_PAIRS * 2;
+		index >= from && pairs.length < MOST_PAIRS;
 		index--
 	) {
 		const [item, call] = [items[index], callOf(items, index)];
 		if (!call || item?.role !== "result" || item.tokens > LARGEST_PAIR_TOKENS) continue;
-		parts.push(...[callText(call), item.text].map((text) => ({ index, kind: "tool call and result" as const, text })));
+		pairs.push(item);
+		parts.push(callText(call), item.text);
 	}
-	if (!parts.length) return { decisions: [] };
+	if (!pairs.length) return { decisions: [] };
 	const state = await describeTask(line, items.slice(0, seen));
-	const texts = await redactCandidates(line, parts);
-	const pairs = parts.filter((_, at) => at % 2 === 0).map(({ index }) => items[index]);
+	const texts = await line.redact(parts);
 	const questions: Questions = {};
 	pairs.forEach((_, at) => {
 		const call = fitText(texts[at * 2] as string, CALL_TOKENS);
@@ -62,7 +62,7 @@ export async function judgePairs(
 	const { answers, failure } = await line.ask(state, questions, { signal, isolate: true });
 	const decisions = pairs.flatMap((item, at) => {
 		const [keepCall, keepResult] = [probabilityOf(answers, `call_${at}`), probabilityOf(answers, `result_${at}`)];
-		if (!item || keepCall === undefined || keepResult === undefined) return [];
+		if (keepCall === undefined || keepResult === undefined) return [];
 		return [
 			{
 				entry: item.id,

@@ -53,10 +53,7 @@ export class ItemSearch {
 			);
 			for (const [at, part] of (parts.length || !asked ? parts : [""]).entries()) {
 				const text = part + sliceCharacters(parts[at + 1] ?? "", 0, OVERLAP);
-				this.index.add({ index, item, offset: at * PASSAGE, text }, [
-					[text, item.role === "user" ? 2 : 1],
-					[asked, 1],
-				]);
+				this.index.add({ index, item, offset: at * PASSAGE, text }, [text, asked]);
 				yield;
 			}
 		}

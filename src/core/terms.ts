@@ -1,7 +1,9 @@
 import { stemmer } from "stemmer";
 import { eng } from "stopword";
+import everyday from "stopwords-en/stopwords-en.json" with { type: "json" };
 
 const STOP_WORDS = new Set(eng);
+const EVERYDAY = new Set(everyday);
 const UNSPACED =
 	"\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}ー\\p{Script=Hangul}\\p{Script=Thai}\\p{Script=Lao}\\p{Script=Khmer}\\p{Script=Myanmar}";
 const ASCII_WORD = /\w+/g;
@@ -46,4 +48,12 @@ export function termsIn(text: string): string[] {
 		for (const term of expanded) terms.push(term);
 	}
 	return terms;
+}
+
+/** A query's terms with their weights. An everyday word counts half: in technical text it is rare, yet says little. */
+export function queryTerms(query: string): Map<string, number> {
+	const telling = new Set(
+		termsIn(query.replace(/(?<![\w'])[A-Za-z']+\b/g, (word) => (EVERYDAY.has(word.toLowerCase()) ? " " : word))),
+	);
+	return new Map(termsIn(query).map((term) => [term, telling.has(term) ? 1 : 0.5]));
 }

@@ -1,4 +1,3 @@
-import { setImmediate as nextTick } from "node:timers/promises";
 import type { ClassifierAnswer, ClassifierContext, ClassifierResult, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import pLimit from "p-limit";
@@ -140,7 +139,6 @@ export async function askModel(
 	const run = async (batch: Entry[]): Promise<void> => {
 		// Requests that are under way are paid for, so a failure stops only those that have not left.
 		const outcome = await limit(async () => {
-			await nextTick();
 			const got = stopping ? undefined : await send(counted, state, batch, signal, options.retries ?? 0);
 			if (got && !(got instanceof Map)) stopping ||= !isAboutRequest(got) || (++refusals > MOST_REFUSALS && !answered);
 			return got;

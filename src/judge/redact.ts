@@ -1,9 +1,12 @@
+import { setImmediate as nextTick } from "node:timers/promises";
 import { lintSource } from "@secretlint/core";
 import { secretLintProfiler } from "@secretlint/profiler";
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { pack } from "../core/lists.ts";
 import { SECRET_NAME } from "./secrets.ts";
 
-export const REDACTED = "[redacted]";
+const REDACTED = "[redacted]";
+const GROUP_CHARACTERS = 16_000;
 const SEPARATOR = "\n\0\n";
 
 // Left on, it keeps a timing record of every call for good.
@@ -50,6 +53,16 @@ function redactAssignments(text: string): string {
 
 /** The texts, well-formed and without secrets. `held` are known credentials, which go wherever they stand. */
 export async function redactAll(texts: string[], held: string[]): Promise<string[]> {
+	const redacted: string[][] = [];
+	for (const group of pack(texts, ({ length }) => length, GROUP_CHARACTERS)) {
+		// A model request that is ready to leave goes first.
+		await nextTick();
+		redacted.push(await redactGroup(group, held));
+	}
+	return redacted.flat();
+}
+
+async function redactGroup(texts: string[], held: string[]): Promise<string[]> {
 	const prepared = texts.map((text) => {
 		const known = held.reduce(
 			(rest, secret) => rest.replaceAll(secret, REDACTED),
@@ -68,7 +81,7 @@ export async function redactAll(texts: string[], held: string[]): Promise<string
 		redacted += content.slice(copied, start) + content.slice(start, to).replace(/[^\n\0]+/g, REDACTED);
 		copied = to;
 	}
-	return texts.length ? (redacted + content.slice(copied)).toWellFormed().split(SEPARATOR) : [];
+	return (redacted + content.slice(copied)).toWellFormed().split(SEPARATOR);
 }
 
 /** A JSON value with every string and key redacted, and with the value of any field that is named like a secret. */

@@ -5,11 +5,9 @@ import { inSlices } from "../session/search.ts";
 
 type Listed = Pick<Skill, "name" | "description" | "filePath">;
 
-/** A name says most about a skill and its body least, word for word. */
-const [NAME_WEIGHT, DESCRIPTION_WEIGHT, BODY_WEIGHT] = [4, 2, 1];
 const BODY_CHARACTERS = 20_000;
-/** A hint needs a match on this share of the prompt, by weight, and on more than one chance word. */
-const [STRONG_SHARE, STRONG_SCORE] = [0.45, 1.5];
+/** A hint needs a match on a good share of the prompt, or in a long one on many telling words. One word is never enough. */
+const STRONG = { share: 0.2, evidence: 1.5, evidenceAlone: 3 };
 const HINTED = 3;
 
 /** A skill's instructions. A file that has gone missing has none. */
@@ -37,11 +35,8 @@ export class Roster<T extends Listed = Skill> {
 
 	private *fill(skills: T[]): Generator<void> {
 		for (const skill of skills) {
-			yield this.index.add(skill, [
-				[skill.name, NAME_WEIGHT],
-				[skill.description, DESCRIPTION_WEIGHT],
-				[readBody(skill), BODY_WEIGHT],
-			]);
+			const { name, description } = skill;
+			yield this.index.add(skill, [name, description, [name, description, readBody(skill)].join("\n")]);
 		}
 	}
 
@@ -51,9 +46,10 @@ export class Roster<T extends Listed = Skill> {
 
 	/** The best few, where the prompt matches them strongly enough to be worth a word to the model. */
 	strongMatches(prompt: string): T[] {
-		const least = STRONG_SCORE * this.index.rarity("");
+		const isStrong = ({ strength, evidence }: Hit<T>): boolean =>
+			evidence >= (strength >= STRONG.share ? STRONG.evidence : STRONG.evidenceAlone);
 		return this.rank(prompt, HINTED)
-			.filter(({ strength, score }) => strength >= STRONG_SHARE && score >= least / 2)
+			.filter(isStrong)
 			.map(({ value }) => value);
 	}
 }

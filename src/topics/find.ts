@@ -64,10 +64,7 @@ export async function findTopics(folder: string, query: string): Promise<FoundTo
 			.catch(() => []);
 	const index = new SearchIndex<FoundTopic>();
 	for (const topic of (await pLimit(FILES_AT_ONCE).map(names, read)).flat())
-		index.add(topic, [
-			[topic.title, 4],
-			[topic.words.join("\n"), 1],
-		]);
+		index.add(topic, [topic.title, topic.words.join("\n")]);
 	return index
 		.search(query, MOST_FOUND)
 		.map(({ value }) => ({ ...value, title: value.title || firstWords(value.words[0] ?? "") }));

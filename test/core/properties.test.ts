@@ -226,7 +226,7 @@ describe("search", () => {
 				(documents, at, word) => {
 					const index = new SearchIndex();
 					for (const [n, document] of documents.entries())
-						index.add(n, [[n === at % documents.length ? `${document} ${word}` : document, 1]]);
+						index.add(n, [n === at % documents.length ? `${document} ${word}` : document]);
 					expect(index.search(word, 3).map(({ value }) => value)).toEqual([at % documents.length]);
 				},
 			),
