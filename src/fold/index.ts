@@ -1,13 +1,17 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
+import { study } from "../core/digest/study.ts";
 import { planFold } from "../core/fold-plan.ts";
 import { FOLD_REASONS } from "../core/fold-reasons.ts";
 import { formatTokens } from "../core/format.ts";
+import type { History } from "../core/history.ts";
 import { planReminder } from "../core/reminders.ts";
 import { shouldWarm } from "../core/warming.ts";
 import type { Judge } from "../judge/judge.ts";
 import { readEntry } from "../session/entries.ts";
 import { foldEntry, foldInput, foldNow, showFooter } from "../session/folding.ts";
+import { inSlices } from "../session/slices.ts";
 import type { Steward } from "../session/steward.ts";
 import { applyFold } from "./apply.ts";
 import { addJevCommands } from "./commands.ts";
@@ -26,6 +30,19 @@ function foldIfDue(steward: Steward, ctx: ExtensionContext): void {
 	if (text) steward.store("steward-reminder", { after: branch.history.items.at(-1)?.id ?? "", text });
 }
 
+const studied = new WeakMap<History, number>();
+
+/** While the model answers, reads what is new, so that a fold has little left to do. */
+function studyLater(steward: Steward, ctx: ExtensionContext): void {
+	const [{ history }, { cwd }] = [steward.branch(ctx), ctx];
+	const from = studied.get(history) ?? 0;
+	studied.set(history, history.items.length);
+	void steward.background(ctx, async () => {
+		await sleep(0);
+		await inSlices(study(history, from, cwd), steward.signal);
+	});
+}
+
 export function setUpFolding(steward: Steward, judge: Judge): void {
 	const { pi } = steward;
 	addJevCommands(steward, judge, new Scanner(steward, judge));
@@ -35,6 +52,7 @@ export function setUpFolding(steward: Steward, judge: Judge): void {
 
 	steward.onRequest((request, ctx) => {
 		if (!steward.folds(ctx)) return undefined;
+		studyLater(steward, ctx);
 		try {
 			foldIfDue(steward, ctx);
 		} catch (error) {

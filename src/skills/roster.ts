@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Skill } from "@earendil-works/pi-coding-agent";
 import { type Hit, SearchIndex } from "../core/search.ts";
-import { inSlices } from "../session/search.ts";
+import { inSlices } from "../session/slices.ts";
 
 type Listed = Pick<Skill, "name" | "description" | "filePath">;
 

@@ -12,15 +12,25 @@ export interface Lines {
 	names: string[][];
 }
 
-export function toLines(text: string, longest = LONGEST_LINE): Lines {
+function distinctNames(line: string): string[] {
+	const names = namesIn(line);
+	return names.length > 1 ? [...new Set(names)] : names;
+}
+
+export function toLines(text: string): Lines {
 	const lines = text.split(/\r?\n/);
 	let [from, to] = [0, lines.length];
 	// Of a dump, only the ends can be chosen.
-	for (let room = MOST_SCANNED; from < to && room > 0; from++) room -= Math.min(longest, lines[from]?.length ?? 0) + 1;
+	for (let room = MOST_SCANNED; from < to && room > 0; from++)
+		room -= Math.min(LONGEST_LINE, lines[from]?.length ?? 0) + 1;
 	to = Math.max(from, to - 40);
 	if (from < to) lines.splice(from, to - from, GAP);
-	const clipped = lines.map((line) => (line.length > longest ? clip(line, longest) : line));
-	return { text: clipped, tokens: clipped.map((line) => estimateTokens(line) + 0.1), names: clipped.map(namesIn) };
+	const clipped = lines.map((line) => (line.length > LONGEST_LINE ? clip(line, LONGEST_LINE) : line));
+	return {
+		text: clipped,
+		tokens: clipped.map((line) => estimateTokens(line) + 0.1),
+		names: clipped.map(distinctNames),
+	};
 }
 
 export const linesOf = memoize((holder: { readonly text: string }): Lines => toLines(holder.text.trimEnd()));
@@ -30,6 +40,7 @@ export interface Excerpt {
 	/** Its place in reading order. */
 	order: number;
 	heading: string;
+	headingTokens?: number;
 	lines: Lines;
 	/** Tool output and file text stand in a fence; what people and the model said does not. */
 	fenced: boolean;

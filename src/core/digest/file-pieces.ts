@@ -56,6 +56,11 @@ const blocksOf = memoize(({ text, tokens, names }: Lines): Block[] => {
 	return blocks;
 });
 
+/** Does ahead of time the reading of a file that a digest would otherwise do while the user waits. */
+export function studyFile({ runs }: FileView): void {
+	blocksOf(linesOfRuns(runs));
+}
+
 const linesOfVisit = memoize(({ text }: Visit): string[] => text.split("\n"));
 
 /** How strongly the model's edits and aimed reads point at each line. */

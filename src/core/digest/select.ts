@@ -1,4 +1,3 @@
-import { memoize } from "../lists.ts";
 import { namesIn } from "../names.ts";
 import { estimateTokens } from "../text.ts";
 import type { Excerpt } from "./excerpt.ts";
@@ -20,34 +19,42 @@ const GAP_TOKENS = 1.5;
 const RANKS_PER_DOUBLING = 3;
 const RANKS = 60;
 
-const headingOf = memoize((excerpt: Excerpt) => ({
-	tokens: estimateTokens(excerpt.heading) + 1,
-	names: namesIn(excerpt.heading),
-}));
+function headingTokens(excerpt: Excerpt): number {
+	excerpt.headingTokens ??= estimateTokens(excerpt.heading) + 1;
+	return excerpt.headingTokens;
+}
 
-/** What taking a piece would add: its tokens, and the names that it would bring into sight. */
-function appraise({ excerpt, from, to }: Piece, onName: (name: string) => void): number {
-	let tokens = 0;
-	for (const opened of excerpt.backing ? [excerpt, ...excerpt.backing] : [excerpt]) {
-		if (opened.chosen) continue;
-		const heading = headingOf(opened);
-		tokens += heading.tokens;
-		for (const name of heading.names) onName(name);
-	}
-	const { chosen, lines } = excerpt;
+/** The headings that taking a piece of an excerpt would add. */
+const unopened = (excerpt: Excerpt): Excerpt[] =>
+	excerpt.chosen ? [] : [excerpt, ...(excerpt.backing ?? []).filter(({ chosen }) => !chosen)];
+
+function costOf({ excerpt, from, to }: Piece): number {
+	const { chosen, lines, backing } = excerpt;
+	let tokens = chosen ? 0 : headingTokens(excerpt);
+	if (!chosen && backing) for (const call of backing) if (!call.chosen) tokens += headingTokens(call);
 	if (from < to && !chosen?.size) tokens += FENCE_TOKENS;
 	if (from < to && !chosen?.has(from - 1) && !chosen?.has(to)) tokens += GAP_TOKENS;
-	for (let line = from; line < to; line++) {
-		if (chosen?.has(line)) continue;
-		tokens += lines.tokens[line] as number;
-		for (const name of lines.names[line] as string[]) onName(name);
-	}
+	for (let line = from; line < to; line++) if (!chosen?.has(line)) tokens += lines.tokens[line] as number;
 	return tokens;
 }
 
-function take({ excerpt, from, to }: Piece): void {
-	for (const opened of [excerpt, ...(excerpt.backing ?? [])]) opened.chosen ??= new Set();
-	for (let line = from; line < to; line++) excerpt.chosen?.add(line);
+function gainOf({ excerpt, from, to, worth, boost }: Piece, wanted: Map<string, number>): number {
+	const { names } = excerpt.lines;
+	let gain = worth;
+	for (const name of to - from === 1 ? (names[from] as string[]) : new Set(names.slice(from, to).flat()))
+		gain += wanted.get(name) ?? 0;
+	return gain * boost;
+}
+
+function take({ excerpt, from, to }: Piece, wanted: Map<string, number>): void {
+	for (const opened of unopened(excerpt)) {
+		opened.chosen = new Set();
+		for (const name of namesIn(opened.heading)) wanted.delete(name);
+	}
+	for (let line = from; line < to; line++) {
+		excerpt.chosen?.add(line);
+		for (const name of excerpt.lines.names[line] as string[]) wanted.delete(name);
+	}
 }
 
 /**
@@ -57,32 +64,25 @@ function take({ excerpt, from, to }: Piece): void {
  */
 export function choose(pieces: Piece[], wanted: Map<string, number>, budget: number, leastUse: number): number {
 	const ranks: Piece[][] = Array.from({ length: RANKS }, () => []);
-	const counted = new Set<string>();
-	let gain = 0;
-	const count = (name: string): void => {
-		const chance = wanted.get(name);
-		if (!chance || counted.has(name)) return;
-		counted.add(name);
-		gain += chance;
+	const rankOf = (piece: Piece): number => {
+		const gain = gainOf(piece, wanted);
+		const use = gain && gain / Math.max(1, costOf(piece)) / leastUse;
+		return use < 1 ? -1 : Math.min(RANKS - 1, Math.floor(Math.log2(use) * RANKS_PER_DOUBLING));
 	};
-	const measure = (piece: Piece): { rank: number; tokens: number } => {
-		if (counted.size) counted.clear();
-		gain = piece.worth;
-		const tokens = appraise(piece, count);
-		const use = (gain * piece.boost) / Math.max(1, tokens) / leastUse;
-		return { rank: Math.min(RANKS - 1, Math.floor(Math.log2(use) * RANKS_PER_DOUBLING)), tokens };
+	const file = (piece: Piece, rank: number): void => {
+		if (rank >= 0) ranks[rank]?.push(piece);
 	};
-
-	for (const piece of pieces) ranks[measure(piece).rank]?.push(piece);
+	for (const piece of pieces) file(piece, rankOf(piece));
 	let spent = 0;
 	for (let rank = RANKS - 1; rank >= 0 && spent < budget - 10; rank--) {
 		for (const piece of ranks[rank]?.reverse() ?? []) {
-			const now = measure(piece);
-			if (now.rank < rank) ranks[now.rank]?.push(piece);
-			if (now.rank < rank || spent + now.tokens > budget) continue;
-			take(piece);
-			spent += now.tokens;
-			for (const name of counted) wanted.delete(name);
+			// Pieces taken since may have shown its names.
+			const now = rankOf(piece);
+			if (now < rank) file(piece, now);
+			else if (spent + costOf(piece) <= budget) {
+				spent += costOf(piece);
+				take(piece, wanted);
+			}
 		}
 	}
 	return spent;

@@ -1,6 +1,7 @@
 import { isFileCall } from "../files.ts";
 import { type Call, callOf, describeCall, describeItem, type Item } from "../history.ts";
 import { memoize, sum } from "../lists.ts";
+import { namesOf } from "../names.ts";
 import { oneLine, stringsIn } from "../text.ts";
 import { fade } from "./chances.ts";
 import { type Excerpt, GAP, type Lines, linesOf, toLines } from "./excerpt.ts";
@@ -56,6 +57,16 @@ export function namePieces(excerpt: Excerpt, boost: number, outdated?: Set<strin
 		pieces.push({ excerpt, from: line, to: line + 1, worth: 0, boost });
 	});
 	return pieces;
+}
+
+/** Does ahead of time the reading of an item that a digest would otherwise do while the user waits. */
+export function studyItem(items: readonly Item[], index: number): void {
+	const [item, call] = [items[index] as Item, callOf(items, index)];
+	namesOf(item);
+	if (item.thinking) thinkingLines(item);
+	if (!call || !isFileCall(call)) linesOf(item);
+	if (call) inputLines(call);
+	if (call) stepHeading(items, index);
 }
 
 function summarizeCalls(results: Item[]): string {
