@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import { describeError } from "../core/format.ts";
 import { showProgress, tell } from "./progress.ts";
 
@@ -50,6 +51,8 @@ async function runAudit(
 	// `--html sessions/*.jsonl` takes the first session for the page's name.
 	if (html !== undefined && (!html || (existsSync(html) && !/\.html?$/i.test(html))))
 		throw new Error(`--html would overwrite "${html}". Name a new file, or one that ends in .html.`);
+	// Left alone, V8 lets the garbage of finished sessions pile up to several times what is in use.
+	setFlagsFromString("--heap-growing-percent=30");
 	const { loadCatalogue, modelLookup } = await import("./models.ts");
 	const report = await (await import("./audit.ts")).audit(
 		paths,

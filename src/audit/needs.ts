@@ -13,7 +13,7 @@ export interface Need {
 }
 
 /** An edit's text is looked for in this many items before it. */
-const LOOK_BACK = 3000;
+const LOOK_BACK = 1500;
 
 export const textOf = memoize((item: Item): string => (item.role === "assistant" ? fullText(item) : item.text));
 

@@ -9,6 +9,7 @@ import { callOf, frontOf, type Item } from "../core/history.ts";
 import { planReminder } from "../core/reminders.ts";
 import { shouldWarm } from "../core/warming.ts";
 import { Branch } from "../session/branch.ts";
+import type { EntryType } from "../session/entries.ts";
 import { foldEntry } from "../session/folding.ts";
 import { type ChatModel, termsOf } from "../session/model.ts";
 import { Meter } from "./meter.ts";
@@ -26,15 +27,17 @@ export interface StewardRun extends Run {
 
 /** Our three tools in the prompt, and one title call's input and output. */
 const [TOOL_TOKENS, TITLE_INPUT, TITLE_OUTPUT] = [400, 250, 15];
+const MOST_ENTRIES = 4000;
 const [REFETCH_OUTPUT, AROUND_NAME] = [120, 300];
 
 /** The session as it would run with the package: the product's own fold logic over a branch of its own. */
 class Replay {
 	readonly meter = new Meter();
 	readonly run: StewardRun = { bill: this.meter.bill, context: [], folds: [], topics: [], outOfSight: 0 };
-	private readonly branch = new Branch();
-	private readonly needs = new NeedFinder();
-	private readonly topics: number[] = [];
+	private branch = new Branch();
+	private needs = new NeedFinder();
+	private entries: SessionEntry[] = [];
+	private topics: number[] = [];
 	private readonly script: Script;
 	private readonly buffer: number;
 	private unfiled = 0;
@@ -46,26 +49,37 @@ class Replay {
 		this.branch.history.systemTokens = script.systemTokens + TOOL_TOKENS;
 	}
 
+	private add(entry: SessionEntry): void {
+		this.entries.push(entry);
+		this.branch.add(entry);
+	}
+
+	/** A fold's time grows with the history. In a giant session, steps far behind any digest's reach are let go. */
+	private forgetDistantSteps(): void {
+		if (this.entries.length < MOST_ENTRIES) return;
+		const { items, systemTokens } = this.branch.history;
+		const prompts = items.filter(({ role }) => role === "user").slice(-MOST_ENTRIES / 8);
+		const kept = new Set([...prompts, ...items.slice(frontOf(this.branch.history).cut)].map(({ id }) => id));
+		this.entries = this.entries.filter(({ id }, at) => kept.has(id) || at >= this.entries.length - MOST_ENTRIES / 2);
+		[this.branch, this.needs] = [Branch.of(this.entries), new NeedFinder()];
+		this.branch.history.systemTokens = systemTokens;
+		this.topics = this.topics.map((index) => this.branch.indexOf(items[index]?.id ?? "")).filter((index) => index >= 0);
+	}
+
 	private append(fields: object, at: number): void {
-		this.branch.add({
-			id: `replay-${this.made++}`,
-			parentId: null,
-			timestamp: new Date(at).toISOString(),
-			...fields,
-		} as SessionEntry);
+		const base = { id: `replay-${this.made++}`, parentId: null, timestamp: new Date(at).toISOString() };
+		this.add({ ...base, ...fields } as SessionEntry);
+	}
+
+	private store(customType: EntryType, data: object, at: number): void {
+		this.append({ type: "custom", customType, data: { v: 1, ...data } }, at);
 	}
 
 	wait(until: number, idle: boolean, model: ChatModel): void {
 		const { history } = this.branch;
 		const lifeMs = termsOf(model).cacheLifeMs;
-		const warmedAt = this.meter.wait(until, idle, (at, warm, miss) =>
-			shouldWarm({ ...history, items: history.items.slice(0, this.lastReply + 1) }, at, lifeMs, warm, miss),
-		);
-		history.warmedAt = warmedAt ?? history.warmedAt;
-	}
-
-	private get lastReply(): number {
-		return this.branch.history.items.findLastIndex(({ role }) => role === "assistant");
+		const alsoWarm = (at: number, warm: number, miss: number): boolean => shouldWarm(history, at, lifeMs, warm, miss);
+		history.warmedAt = this.meter.wait(until, idle, alsoWarm) ?? history.warmedAt;
 	}
 
 	/** Does what the package does before a request, and returns the request's size. */
@@ -80,43 +94,32 @@ class Replay {
 			cwd: this.script.cwd,
 			topics: this.topics,
 		};
-		const overflows = measure(history).tokens > input.terms.threshold;
-		const plan = overflows
-			? planCompaction({ ...input, judgments: undefined, keepTokens: 0, overflowed: false, mayTakeAll: false })
-			: undefined;
-		if (plan)
-			this.append(
-				{
-					type: "compaction",
-					summary: plan.digest.text,
-					firstKeptEntryId: history.items[plan.cut]?.id,
-					details: { steward: { v: 1, images: [] } },
-				},
-				at,
-			);
-		const fold = plan ? undefined : planFold(input);
-		if (fold)
-			this.append(
-				{ type: "custom", customType: "steward-fold", data: { v: 1, ...foldEntry(this.branch, fold, input.terms) } },
-				at,
-			);
-		const change = plan ?? fold;
+		const change = this.compactIfDue(input) ?? planFold(input);
 		if (change) {
+			const { reason, before, after } = change;
+			if (change.reason !== "compaction") this.store("steward-fold", foldEntry(this.branch, change, input.terms), at);
 			this.meter.rewrite(history.systemTokens);
-			this.run.folds.push({
-				request: this.run.context.length,
-				reason: fold?.reason ?? "compaction",
-				before: change.before,
-				after: change.after,
-			});
+			this.run.folds.push({ request: this.run.context.length, reason, before, after });
 		}
 		const text = planReminder(input);
-		if (text)
-			this.append(
-				{ type: "custom", customType: "steward-reminder", data: { v: 1, after: history.items.at(-1)?.id, text } },
-				at,
-			);
+		if (text) this.store("steward-reminder", { after: history.items.at(-1)?.id, text }, at);
 		return measure(history).tokens;
+	}
+
+	private compactIfDue(input: FoldInput): { reason: "compaction"; before: number; after: number } | undefined {
+		const { history, terms, now } = input;
+		if (measure(history).tokens <= terms.threshold) return undefined;
+		const plan = planCompaction({
+			...input,
+			judgments: undefined,
+			keepTokens: 0,
+			overflowed: false,
+			mayTakeAll: false,
+		});
+		if (!plan) return undefined;
+		const [firstKeptEntryId, details] = [history.items[plan.cut]?.id, { steward: { v: 1, images: [] } }];
+		this.append({ type: "compaction", summary: plan.digest.text, firstKeptEntryId, details }, now);
+		return { ...plan, reason: "compaction" };
 	}
 
 	private findMissing(reply: Item): Need[] {
@@ -126,11 +129,8 @@ class Replay {
 		const isShown = (text: string): boolean =>
 			[front, ...reminders].some((part) => part.text.includes(text)) ||
 			items.slice(front.cut).some((item) => textOf(item).includes(text));
-		return front.cut
-			? this.needs
-					.needsOf(items, items.length, reply)
-					.filter(({ text, source }) => source < front.cut && !isShown(text))
-			: [];
+		const needs = front.cut ? this.needs.needsOf(items, items.length, reply) : [];
+		return needs.filter(({ text, source }) => source < front.cut && !isShown(text));
 	}
 
 	/** One more turn, in which the model reads again an edit's source, or searches for a name. */
@@ -170,7 +170,7 @@ class Replay {
 			if (title) this.topics.push(this.branch.history.items.length);
 			if (title) this.run.topics.push({ request: this.run.context.length, title });
 			if (filed) this.unfiled++;
-			this.branch.add(entry);
+			this.add(entry);
 			return;
 		}
 		const { model, at, idle } = request;
@@ -194,13 +194,14 @@ class Replay {
 		);
 		if (missing.length) this.meter.bill.output += (outputOf(item) * model.cost.output) / 1e6;
 		this.run.context.push(size);
+		if (this.run.folds.at(-1)?.request === this.run.context.length - 1) this.forgetDistantSteps();
 		const message = {
 			...entry.message,
 			provider: model.provider,
 			model: model.id,
 			usage: { ...usage, output: item.reply?.output ?? 0 },
 		};
-		this.branch.add({ ...entry, message: message as AgentMessage });
+		this.add({ ...entry, message: message as AgentMessage });
 	}
 }
 

@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { measure, usableTokens } from "../core/economics.ts";
+import { unfoldedTokens, usableTokens } from "../core/economics.ts";
 import { listFiles } from "../core/files.ts";
 import type { CompactionMark } from "../session/entries.ts";
 import type { Steward } from "../session/steward.ts";
@@ -12,7 +12,7 @@ const NEAR = 0.85;
 export function backstopIsDue(steward: Steward, ctx: ExtensionContext): boolean {
 	const { history } = steward.branch(ctx);
 	const terms = history.fold && steward.folds(ctx) ? steward.terms(ctx) : undefined;
-	return !!terms && measure(history).unfolded > usableTokens(terms) * NEAR;
+	return !!terms && unfoldedTokens(history) > usableTokens(terms) * NEAR;
 }
 
 /** The current fold as a compaction. The next request is the same either way, so the cache holds. */

@@ -23,8 +23,6 @@ export interface Terms {
 export interface Size {
 	/** The next request, from reported usage where there is any. */
 	tokens: number;
-	/** The same request as stock Pi would send it. */
-	unfolded: number;
 	/** Reported tokens per estimated token. */
 	scale: number;
 }
@@ -55,8 +53,14 @@ export function measure(history: History): Size {
 	const trusted = reported > then / 3;
 	const scale = trusted ? clamp(reported / then, 0.5, 2) : 1;
 	const tokens = trusted ? reported + (estimated - then) * scale : estimated;
-	const unfolded = tokens + (estimate(history, history.compacted, items.length) - estimated) * scale;
-	return { tokens: Math.round(tokens), unfolded: Math.round(unfolded), scale };
+	return { tokens: Math.round(tokens), scale };
+}
+
+/** The next request as stock Pi would send it. */
+export function unfoldedTokens(history: History): number {
+	const { tokens, scale } = measure(history);
+	const sizeWith = (front: Front): number => estimate(history, front, history.items.length);
+	return Math.round(tokens + (sizeWith(history.compacted) - sizeWith(frontOf(history))) * scale);
 }
 
 /** Summed over the requests since the front was made: the tokens by which each exceeded `remaining`. */

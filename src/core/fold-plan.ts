@@ -1,10 +1,18 @@
 import { recalledEntries, wasRefetched } from "./digest/chances.ts";
 import { buildDigest, type Digest } from "./digest/digest.ts";
 import type { DigestOptions } from "./digest/options.ts";
-import { ceilingOf, measure, type Terms, tokensReread, usableTokens, whyUncached } from "./economics.ts";
+import {
+	ceilingOf,
+	measure,
+	type Terms,
+	tokensReread,
+	unfoldedTokens,
+	usableTokens,
+	whyUncached,
+} from "./economics.ts";
 import { viewFiles } from "./files.ts";
 import type { FoldReason } from "./fold-reasons.ts";
-import { frontOf, type History, tokensOf } from "./history.ts";
+import { frontOf, type History, type Item, tokensOf } from "./history.ts";
 import { sum } from "./lists.ts";
 import { findCut } from "./steps.ts";
 
@@ -64,7 +72,9 @@ function digestBudget({ history, cwd }: FoldInput): number {
 
 function expectedDigest({ history, terms }: FoldInput, cut: number): number {
 	const front = frontOf(history);
-	const words = sum(history.items.slice(front.cut, cut), (item) => (item.role === "user" ? item.tokens : 0));
+	// A paste that is over the ceiling by itself is cut to far less.
+	const isKept = ({ role, tokens }: Item): boolean => role === "user" && tokens < ceilingOf(terms);
+	const words = sum(history.items.slice(front.cut, cut), (item) => (isKept(item) ? item.tokens : 0));
 	const tried = refused.get(history);
 	const guess = Math.max((history.fold?.tokens ?? BUDGET) + words, tried?.front === front ? tried.tokens : 0);
 	return Math.min(ceilingOf(terms), guess);
@@ -94,8 +104,8 @@ export function assessFold(input: FoldInput, digestTokens?: number): Outlook {
 	if (uncached) return { ...outlook, reason: uncached };
 	if (tokens >= crowded) return { ...outlook, reason: "window" };
 	// The session may end right after its first fold, and should then have lost next to nothing.
-	const spent = sum(history.items, ({ reply }) => reply?.dollars ?? 0);
-	if (!front.cut && price > spent * FIRST_FOLD_RISK && paid < price * 2 && terms.priced) return outlook;
+	const isRisky = (): boolean => price > FIRST_FOLD_RISK * sum(history.items, ({ reply }) => reply?.dollars ?? 0);
+	if (!front.cut && terms.priced && paid < price * 2 && isRisky()) return outlook;
 	if (paid >= price * PATIENCE) return { ...outlook, reason: "pays" };
 	const topicIsNew = topics.length > 1 && (topics.at(-1) as number) >= Math.max(cut, front.at);
 	return topicIsNew && paid >= price ? { ...outlook, reason: "topic" } : outlook;
@@ -103,7 +113,7 @@ export function assessFold(input: FoldInput, digestTokens?: number): Outlook {
 
 function makeFold(input: FoldInput, cut: number, reason: FoldReason): { fold: Fold; outlook: Outlook } {
 	const { history, terms, cwd, topics } = input;
-	const { unfolded, scale } = measure(history);
+	const [{ scale }, unfolded] = [measure(history), unfoldedTokens(history)];
 	const ceiling = ceilingOf(terms) / Math.max(1, scale);
 	const digest = buildDigest(history, {
 		cut,

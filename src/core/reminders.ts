@@ -6,7 +6,8 @@ import { namePieces, stepHeading } from "./digest/step-pieces.ts";
 import { measure, usableTokens } from "./economics.ts";
 import { baseName, type FileView, fileKey, isFileCall, viewFiles } from "./files.ts";
 import type { FoldInput } from "./fold-plan.ts";
-import { callOf, frontOf, type History, type Item, pathOf } from "./history.ts";
+import { callOf, type Front, frontOf, type History, type Item, pathOf } from "./history.ts";
+import { memoize } from "./lists.ts";
 import { namesOf } from "./names.ts";
 import { Sight } from "./sight.ts";
 import { agesOf, horizonOf } from "./steps.ts";
@@ -19,11 +20,13 @@ const [BUDGET, LEAST_USE] = [2500, 300e-6];
 const MOST_NAMES = 30;
 const NAME_CHANCE = 0.2;
 
+const sightOfFront = memoize(({ text }: Front): Sight => new Sight().addText(text));
+
 /** What a request shows, apart from `items[latest..]`'s own prompts: a name in a prompt is in sight, but not what it stands for. */
 function sightOf(history: History, latest: number): Sight {
 	const front = frontOf(history);
-	const sight = new Sight();
-	for (const { text } of [front, ...history.reminders]) sight.addText(text);
+	const sight = new Sight(sightOfFront(front));
+	for (const { text } of history.reminders) sight.addText(text);
 	history.items.forEach((item, index) => {
 		if (index >= front.cut && (index < latest || item.role !== "user")) sight.addItem(item);
 	});
@@ -72,7 +75,7 @@ export function planReminder({ history, terms, cwd }: FoldInput): string | undef
 	if (!named.length && !failed.length) return undefined;
 
 	const [sight, ages] = [sightOf(history, latest), agesOf(items)];
-	const unexplained = new Set(named.filter((name) => !sight.names.has(name)));
+	const unexplained = new Set(named.filter((name) => !sight.showsName(name)));
 	const failedKeys = new Set(failed.map((path) => fileKey(path, cwd)));
 	const attention = (name: string): number => (named.includes(name) ? 4 : 0);
 	const holds = (view: FileView): boolean =>

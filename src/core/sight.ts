@@ -17,12 +17,27 @@ const linesShownBy = memoize((item: Item): string[] =>
 
 /** The lines and names that a request already shows, and that there is no point in sending again. */
 export class Sight {
-	readonly lines = new Set<string>();
-	readonly names = new Set<string>();
+	private readonly lines = new Set<string>();
+	private readonly names = new Set<string>();
+	private readonly base?: Sight;
 
-	addText(text: string): void {
+	/** `base` is in sight too. It is shared, not copied. */
+	constructor(base?: Sight) {
+		this.base = base;
+	}
+
+	showsName(name: string): boolean {
+		return this.names.has(name) || !!this.base?.showsName(name);
+	}
+
+	private showsLine(line: string): boolean {
+		return this.lines.has(line) || !!this.base?.showsLine(line);
+	}
+
+	addText(text: string): this {
 		for (const line of text.split("\n")) if (line.length >= TELLING_LINE) this.lines.add(line);
 		for (const name of namesIn(text)) this.names.add(name);
+		return this;
 	}
 
 	addItem(item: Item): void {
@@ -36,7 +51,7 @@ export class Sight {
 		for (let at = from; at < to; at++) {
 			const line = lines[at] as string;
 			if (line.length < TELLING_LINE) continue;
-			if (!this.lines.has(line)) return false;
+			if (!this.showsLine(line)) return false;
 			telling = true;
 		}
 		return telling;

@@ -1,3 +1,4 @@
+import { lastReplyIndex } from "./economics.ts";
 import { frontOf, type History, type Item } from "./history.ts";
 
 /** How many observed pauses it takes to outweigh the guess that we start from. */
@@ -9,7 +10,7 @@ const FIRST_RETURN = 0.5;
  * The chance that a user who has been away for `awayMs` returns within `nextMs`, from the pauses that they have made
  * in this session. Each further pause that ran this long counts as a trial.
  */
-export function chanceOfReturn(items: readonly Item[], awayMs: number, nextMs: number): number {
+function chanceOfReturn(items: readonly Item[], awayMs: number, nextMs: number): number {
 	let [longer, ended] = [0, 0];
 	items.forEach((item, index) => {
 		const pause = item.role === "user" ? item.at - (items[index - 1]?.at ?? item.at) : 0;
@@ -24,8 +25,8 @@ export function chanceOfReturn(items: readonly Item[], awayMs: number, nextMs: n
 
 /** Whether one more refresh of an idle cache is expected to cost less than the miss that it may prevent. */
 export function shouldWarm(history: History, now: number, lifeMs: number, warmCost: number, missCost: number): boolean {
-	const { items } = history;
-	const away = now - (items.findLast(({ reply }) => reply)?.at ?? now);
+	const items = history.items.slice(0, lastReplyIndex(history.items) + 1);
+	const away = now - (items.at(-1)?.at ?? now);
 	// Until a fold has made the context small, Pi's own rule is left alone.
 	return frontOf(history).cut > 0 && chanceOfReturn(items, away, lifeMs) * missCost > warmCost;
 }

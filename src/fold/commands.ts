@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { measure } from "../core/economics.ts";
+import { measure, unfoldedTokens } from "../core/economics.ts";
 import { describeError, formatTokens, plural } from "../core/format.ts";
 import { oneLine } from "../core/text.ts";
 import type { Judge } from "../judge/judge.ts";
@@ -69,7 +69,8 @@ function describeState(steward: Steward, judge: Judge, ctx: ExtensionContext): s
 
 function describeStatus(steward: Steward, judge: Judge, scanner: Scanner, ctx: ExtensionContext): string {
 	const [branch, settings] = [steward.branch(ctx), steward.settings(ctx)];
-	const { tokens, unfolded } = measure(historyInSight(steward, ctx));
+	const history = historyInSight(steward, ctx);
+	const [{ tokens }, unfolded] = [measure(history), unfoldedTokens(history)];
 	const judgments = [...cachedJudgments(branch, settings).values()];
 	const above = judgments.filter(({ verdict }) => verdict === "whole").length;
 	return [

@@ -1,5 +1,5 @@
 import type { ExtensionContext, ThemeColor } from "@earendil-works/pi-coding-agent";
-import { measure } from "../core/economics.ts";
+import { measure, unfoldedTokens } from "../core/economics.ts";
 import { assessFold } from "../core/fold-plan.ts";
 import { FOLD_REASONS } from "../core/fold-reasons.ts";
 import { formatDollars, formatSaving, formatTime, formatTokens, plural } from "../core/format.ts";
@@ -97,7 +97,8 @@ export function renderOverview(
 	mostFolds: number,
 	paint: Paint,
 ): string[] {
-	const { tokens, unfolded } = measure(historyInSight(steward, ctx));
+	const history = historyInSight(steward, ctx);
+	const [{ tokens }, unfolded] = [measure(history), unfoldedTokens(history)];
 	const window = steward.terms(ctx)?.window;
 	const parts = partsOf(steward, ctx);
 	const share = window ? ` of ${formatTokens(window)} (${Math.round((100 * tokens) / window)}%)` : "";

@@ -80,10 +80,11 @@ export function describeSaving({ savings }: Branch): string {
 export function showFooter(steward: Steward, ctx: ExtensionContext): void {
 	if (!ctx.hasUI) return;
 	const branch = steward.branch(ctx);
-	const parts = [`context ${formatTokens(measure(historyInSight(steward, ctx)).tokens)}`];
+	const { tokens } = measure(historyInSight(steward, ctx));
+	const parts = tokens ? [`context ${formatTokens(tokens)}`] : [];
 	if (!steward.folds(ctx)) parts.push("folding off");
 	if (branch.savings.accounts.length) parts.push(`${describeSaving(branch)} (est.)`);
 	if (steward.settings(ctx).jev.length) parts.push("Jev on");
 	const text = parts.join(" · ");
-	ctx.ui.setStatus("steward", ctx.mode === "tui" ? ctx.ui.theme.fg("dim", text) : text);
+	ctx.ui.setStatus("steward", (text && ctx.mode === "tui" ? ctx.ui.theme.fg("dim", text) : text) || undefined);
 }

@@ -98,12 +98,15 @@ async function search(steward: Steward, ctx: ExtensionCommandContext, query: str
 	if (!ctx.hasUI) return steward.say(ctx, describeChoices(choices).join("\n"));
 	const topic = await pick(ctx, `Topics matching "${oneLine(query, 40)}"`, choices);
 	if (!topic) return;
+	let [opened, moved] = [ctx, false];
 	const open = async (target: ExtensionCommandContext): Promise<void> => {
-		const moved = await jumpTo(target, topic.id);
-		target.ui.notify(`Opened "${oneLine(topic.title, 80)}".${moved ? " Later work is still there, in /tree." : ""}`);
+		[opened, moved] = [target, await jumpTo(target, topic.id)];
 	};
 	await ctx.waitForIdle();
-	await (topic.file === here ? open(ctx) : ctx.switchSession(topic.file, { withSession: open }));
+	const switched = await (topic.file === here ? open(ctx) : ctx.switchSession(topic.file, { withSession: open }));
+	// Only now, or Pi's own notice of the switch would replace it.
+	if (!switched?.cancelled)
+		opened.ui.notify(`Opened "${oneLine(topic.title, 80)}".${moved ? " Later work is still there, in /tree." : ""}`);
 }
 
 async function retitle(steward: Steward, filer: Filer, ctx: ExtensionCommandContext): Promise<void> {

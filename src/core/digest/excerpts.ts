@@ -80,7 +80,7 @@ export function chooseExcerpts(
 		const least = wasRefetched(view, history) ? REFETCHED : 0;
 		groups.push(filePieces(view, excerpt, Math.max(chance, least) * boost, outlook), namePieces(excerpt, boost));
 	}
-	for (const name of sight.names) wanted.delete(name);
+	for (const name of wanted.keys()) if (sight.showsName(name)) wanted.delete(name);
 	choose(groups.flat(), wanted, budget, LEAST_USE);
 	return excerpts.filter((excerpt) => excerpt.chosen && !shown.has(excerpt.order));
 }

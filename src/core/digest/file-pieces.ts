@@ -101,7 +101,7 @@ export function filePieces(
 		size += tokens;
 		return visited / (telling.length || 1) + (HEAT.ofNames * named) / (names.length + 3);
 	});
-	return blocks.flatMap(({ from, to, tokens }, at) => {
+	return blocks.flatMap(({ from, to, tokens, names }, at) => {
 		if (sight.shows(excerpt.lines.text, from, to)) return [];
 		const near =
 			(heats[at] as number) +
@@ -111,6 +111,7 @@ export function filePieces(
 			excerpt,
 			from,
 			to,
+			names,
 			worth: chance * tokens * USE.plain * (1 + USE.smallFile / (size + 300) + near * USE.hot),
 			boost: 1,
 		};

@@ -11,6 +11,8 @@ export interface Piece {
 	worth: number;
 	/** Scales all that it is worth, names included. */
 	boost: number;
+	/** The distinct names in its lines, where they are known already. */
+	names?: string[];
 }
 
 const FENCE_TOKENS = 4;
@@ -38,10 +40,12 @@ function costOf({ excerpt, from, to }: Piece): number {
 	return tokens;
 }
 
-function gainOf({ excerpt, from, to, worth, boost }: Piece, wanted: Map<string, number>): number {
+function gainOf(piece: Piece, wanted: Map<string, number>): number {
+	const { excerpt, from, to, worth, boost } = piece;
 	const { names } = excerpt.lines;
 	let gain = worth;
-	for (const name of to - from === 1 ? (names[from] as string[]) : new Set(names.slice(from, to).flat()))
+	for (const name of piece.names ??
+		(to - from === 1 ? (names[from] as string[]) : new Set(names.slice(from, to).flat())))
 		gain += wanted.get(name) ?? 0;
 	return gain * boost;
 }
