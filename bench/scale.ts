@@ -1,49 +1,20 @@
-import { statSync } from "node:fs";
-import { startPi } from "../test/support/pi.ts";
-import { cleanUp } from "../test/support/sandbox.ts";
-import { job, REQUESTS_PER_JOB } from "../test/support/workday.ts";
-import { median, percentile, recordWaits, timed, useTool } from "./measure.ts";
-
-function heapMegabytes() {
-	globalThis.gc();
-	return process.memoryUsage().heapUsed / 1e6;
-}
-
-async function measureSession(requests, stock) {
-	const heapBefore = heapMegabytes();
-	let pi = await startPi({ stock });
-	const waits = recordWaits(pi);
-	for (let n = 0; n < requests / REQUESTS_PER_JOB; n++) {
-		const { prompt, replies } = job(pi.cwd, n);
-		await pi.run(prompt, replies);
-	}
-	const row = {
-		"wait p50": percentile(waits, 0.5),
-		"wait p99": percentile(waits, 0.99),
-		"file MB": +(statSync(pi.file).size / 1e6).toFixed(1),
-	};
-	if (!stock) {
-		row.fold = await median(3, () => pi.command("/context fold"));
-		row["first recall"] = await timed(() => useTool(pi, "recall", { query: "quota of module 7" }));
-		row["warm recall"] = await median(9, (run) => useTool(pi, "recall", { query: `refund limit in module-${run}.ts` }));
-		row["/context"] = await median(3, () => pi.command("/context"));
-	}
-	row["heap MB"] = Math.round(heapMegabytes() - heapBefore);
-	row["resume + prompt"] = await timed(async () => {
-		pi = await pi.restart();
-		await pi.run("go on");
-	});
-	if (!stock) row["fold after resume"] = await timed(() => pi.command("/context fold"));
-	await cleanUp();
-	return row;
-}
+import { join } from "node:path";
+import { runProcess } from "../test/support/pi-process.ts";
 
 /** Times in ms, through real Pi and its real tools, on a 1M window. */
 export async function scale() {
 	const rows = {};
-	for (const requests of [500, 5000]) {
-		for (const stock of [false, true])
-			rows[`${requests} ${stock ? "stock" : "steward"}`] = await measureSession(requests, stock);
+	for (const requests of ["500", "5000"]) {
+		for (const kind of ["steward", "stock"]) {
+			const { stdout, stderr, status } = await runProcess(process.execPath, [
+				"--expose-gc",
+				join(import.meta.dirname, "scale-session.ts"),
+				requests,
+				kind,
+			]);
+			if (status) throw new Error(stderr);
+			rows[`${requests} ${kind}`] = JSON.parse(stdout);
+		}
 	}
 	return rows;
 }

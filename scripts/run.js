@@ -20,7 +20,7 @@ const TASKS = {
 	demo: ["scripts/demo.ts"],
 	topics: ["scripts/calibrate-topics.ts"],
 	schema: ["scripts/write-schema.ts"],
-	bench: ["--expose-gc", "bench/index.ts"],
+	bench: ["bench/index.ts"],
 };
 
 function fail(message) {

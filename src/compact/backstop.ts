@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { newestFiles } from "../core/digest/ledger.ts";
 import { unfoldedTokens, usableTokens } from "../core/economics.ts";
 import { listFiles } from "../core/files.ts";
 import type { CompactionMark } from "../session/entries.ts";
@@ -26,7 +27,7 @@ export function foldAsCompaction(
 	const mark: CompactionMark = { v: 1, backstop: true, notes: notes || undefined, images: fold.images };
 	const details = {
 		shortSummary: "The fold, made permanent so that Pi can go on without it",
-		...listFiles(items, 0, fold.cut),
+		...newestFiles(listFiles(items, 0, fold.cut)),
 		steward: mark,
 	};
 	return { summary: fold.text, firstKeptEntryId, details };

@@ -2,7 +2,7 @@ import type { Usage } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type CompactionInput, compactionCuts, LEDGER_BUDGET, planCompaction } from "../core/compaction.ts";
 import { buildDigest, type Digest } from "../core/digest/digest.ts";
-import { renderLedger } from "../core/digest/ledger.ts";
+import { newestFiles, renderLedger } from "../core/digest/ledger.ts";
 import type { Judgment } from "../core/digest/options.ts";
 import { ceilingOf } from "../core/economics.ts";
 import { listFiles } from "../core/files.ts";
@@ -35,7 +35,6 @@ export interface Compaction {
 
 const JEV_DEADLINE_MS = 2500;
 const KEEP_THRESHOLD = 0.2;
-const LISTED_FILES = 500;
 
 function keepThreshold(): number {
 	const chosen = Number.parseFloat(process.env.OMP_JEV_KEEP_THRESHOLD ?? "");
@@ -145,8 +144,7 @@ export async function compact(
 		shortSummary: `${summary ? "Summarised" : "Compacted word for word"}: ${formatTokens(before)} → ${formatTokens(after)} tokens`,
 		threshold: keepThreshold(),
 		decisions,
-		readFiles: files.readFiles.slice(-LISTED_FILES).sort(),
-		modifiedFiles: files.modifiedFiles.slice(-LISTED_FILES).sort(),
+		...newestFiles(files),
 		steward: leftToPi ? undefined : mark,
 	};
 	return {

@@ -47,7 +47,11 @@ export function readTitleAnswer(answer: string, message: string): TitleAnswer {
 	const spoken = answer
 		.replace(/^[\s\S]*<\/(?:think|thinking|reasoning)>/i, "")
 		.replace(/<(?:think|thinking|reasoning)>[\s\S]*/i, "");
-	const [first = "", ...rest] = spoken.split("\n").filter((line) => line.trim());
+	// A small model repeats the tags that it was shown.
+	const [first = "", ...rest] = spoken
+		.replace(/<\/?(?:message|title|earlier)>/g, "")
+		.split("\n")
+		.filter((line) => line.trim());
 	if (/^\W*(?:SAME\b|[Ss]ame\W*$)/.test(first)) return { kind: "same", title: "" };
 	const bare = first
 		.replace(/^\W*(?:NEW|RETITLE)\b[*:：\s-]*/, "")

@@ -1,24 +1,26 @@
 import { StringEnum } from "@earendil-works/pi-ai";
-import { Type } from "typebox";
+import { type Static, Type } from "typebox";
 
 export const TARGETED = ["CLICK", "TYPE_TEXT", "SELECT"] as const;
 
+const Question = Type.Object({
+	type: StringEnum(["noul", "choice", "score"] as const),
+	instructions: Type.String(),
+	criteria: Type.Optional(
+		Type.Unknown({
+			description: "noul: optional {true, false}. choice: label → description. score: up to 10 levels, lowest first",
+		}),
+	),
+});
+
 export const AskParameters = Type.Object({
 	state: Type.Unknown({ description: "Any JSON: what the questions are about" }),
-	questions: Type.Record(
-		Type.String(),
-		Type.Object({
-			type: StringEnum(["noul", "choice", "score"] as const),
-			instructions: Type.String(),
-			criteria: Type.Optional(
-				Type.Unknown({
-					description:
-						"noul: optional {true, false}. choice: label → description. score: up to 10 levels, lowest first",
-				}),
-			),
-		}),
-		{ description: "id → question" },
-	),
+	// Type.Record writes `patternProperties`, which fewer providers understand.
+	questions: Type.Unsafe<Record<string, Static<typeof Question>>>({
+		type: "object",
+		additionalProperties: Question,
+		description: "id → question",
+	}),
 });
 
 export const RouteParameters = Type.Object({

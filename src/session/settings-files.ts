@@ -9,6 +9,8 @@ import { allowedValues, FIELDS, type Settings } from "./settings-schema.ts";
 export interface SettingsFile {
 	values: Partial<Settings>;
 	problems: string[];
+	/** `enabled` in `jev-context.json`, which speaks of the history alone. */
+	enabled?: boolean;
 	/** The file, or what it says about `jev`, could not be understood. */
 	consentUnclear: boolean;
 }
@@ -58,7 +60,7 @@ export async function readSettingsFile(path: string): Promise<SettingsFile> {
 	for (const [written, raw] of Object.entries(fields)) {
 		if (written === "$schema") continue;
 		if (written.toLowerCase() === "enabled" && path.endsWith("jev-context.json")) {
-			if (typeof raw === "boolean") file.values.jev ??= raw ? ["history"] : undefined;
+			if (typeof raw === "boolean") file.enabled = raw;
 			else file.problems.push(`${path}: "enabled" must be true or false.`);
 			continue;
 		}
@@ -70,7 +72,6 @@ export async function readSettingsFile(path: string): Promise<SettingsFile> {
 		// A mistyped `model` must not send the history to the default one.
 		if (problem && (key === "jev" || key === "model")) file.consentUnclear = true;
 	}
-	if (!file.values.jev) delete file.values.jev;
 	return file;
 }
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { CONFIG_DIR_NAME, getAgentDir } from "@earendil-works/pi-coding-agent";
 import { clamp } from "../core/lists.ts";
 import { checkSetting, readSettingsFile, type SettingsFile } from "./settings-files.ts";
-import { type BranchSettings, DEFAULT_SETTINGS, type Settings } from "./settings-schema.ts";
+import { type BranchSettings, DEFAULT_SETTINGS, JEV_FEATURES, type Settings } from "./settings-schema.ts";
 
 /** Lowest layer first. */
 const FILE_NAMES = ["jev-context.json", "jev-skill-suggestion.json", "steward.json"];
@@ -20,18 +20,24 @@ export function userSettingsPath(): string {
 	return join(getAgentDir(), "steward.json");
 }
 
-async function readFolder(folder: string): Promise<Omit<SettingsFile, "consentUnclear">> {
+async function readFolder(
+	folder: string,
+	owner: "user" | "project",
+): Promise<Pick<SettingsFile, "values" | "problems">> {
 	const files = await Promise.all(FILE_NAMES.map((name) => readSettingsFile(join(folder, name))));
 	const values: Partial<Settings> = {};
+	const enabled = files[0]?.enabled;
+	if (owner === "user" && enabled) values.jev = ["history"];
+	if (owner === "project" && enabled === false) values.jev = JEV_FEATURES.filter((feature) => feature !== "history");
 	for (const file of files) Object.assign(values, file.values, file.consentUnclear ? { jev: [] } : {});
 	return { values, problems: files.flatMap((file) => file.problems) };
 }
 
 /** `projectDir` is undefined where the project is not trusted. */
 export async function loadLayers(projectDir: string | undefined): Promise<Layers> {
-	const user = await readFolder(getAgentDir());
+	const user = await readFolder(getAgentDir(), "user");
 	const folder = projectDir && join(projectDir, CONFIG_DIR_NAME);
-	const project = folder ? await readFolder(folder) : { values: {}, problems: [] };
+	const project = folder ? await readFolder(folder, "project") : { values: {}, problems: [] };
 	const layers: Layers = {
 		user: user.values,
 		project: project.values,

@@ -1,4 +1,4 @@
-import { writeSync } from "node:fs";
+import { Writable } from "node:stream";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Usage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
@@ -168,8 +168,13 @@ export class Steward {
 
 	/** The answer to a command. Print mode has no notices, so there it goes to standard output. */
 	say(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
-		if (ctx.hasUI) ctx.ui.notify(printable(text), level);
-		else writeSync(ctx.mode === "print" && level === "info" ? 1 : 2, `${printable(text)}\n`);
+		if (ctx.hasUI) {
+			ctx.ui.notify(printable(text), level);
+			return;
+		}
+		const stream = ctx.mode === "print" && level === "info" ? process.stdout : process.stderr;
+		// Pi points process.stdout.write at standard error, to keep stray logging out of its answer.
+		Writable.prototype.write.call(stream, `${printable(text)}\n`, "utf8");
 	}
 
 	warnOnce(ctx: ExtensionContext, text: string): void {

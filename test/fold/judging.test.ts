@@ -62,6 +62,11 @@ describe("consent", () => {
 		expect(new Set(jev.requests.map(({ body }) => body.model))).toEqual(new Set(["jev-latest"]));
 	});
 
+	it("is narrowed by a project that has switched the older package off", async () => {
+		const pi = await withHistory(await startJev(), { files: { ".pi/jev-context.json": { enabled: false } } });
+		expect(await pi.command("/jev")).toContain("rule out: history");
+	});
+
 	it("is withheld where a file that might narrow it does not read", async () => {
 		const pi = await withHistory(await startJev(), { projectSettings: '{"jev": [' });
 		expect(await pi.command("/jev")).toContain("Jev is off");

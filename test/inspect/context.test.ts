@@ -93,6 +93,12 @@ describe("/context with no terminal", () => {
 		expect(await pi.command("/context pin nothing")).toContain("no entry");
 	});
 
+	it("prints a digest whole, though it is larger than a pipe holds", async () => {
+		const pi = preparePi({ modules: 20, replies: readModules(20), files: { "paste.txt": moduleText(1, 900) } });
+		const { stdout } = await pi.run("-p", "@paste.txt", "Read them", "/context fold", "/context digest");
+		expect([stdout.length > 250_000, stdout.includes("</read-files>")]).toEqual([true, true]);
+	});
+
 	it("writes to standard output in print mode", async () => {
 		const { stdout } = await preparePi({ modules: 20, replies: readModules(20) }).run(
 			"-p",

@@ -109,6 +109,7 @@ describe("the title call", () => {
 		[say("<think>The user wants a title, so let me"), undefined],
 		[{ thinking: "Let me think about this at length", stopReason: "length" }, undefined],
 		[say("Okay, the user wants a title. Let me think about what it should be."), undefined],
+		[say("<title>Login loop</title>"), "Login loop"],
 		[say("..."), undefined],
 	])("strips reasoning, and falls back to the user's words: %j (row 24)", async (answer, title) => {
 		const pi = await startPi();

@@ -23,6 +23,9 @@ interface Block {
 
 const [LEFT_IDS, LEDGER_TOKENS] = [30, 400];
 
+const NOTHING_FOLLOWS =
+	"The last step was too large to send, so it is part of this digest. Carry on with the user's last message.";
+
 function introduce(recall: boolean): string {
 	const how = `To see what is left out, call recall({entry: "ID"}) with an id in brackets, or recall({query: "words"}). `;
 	return (
@@ -90,7 +93,8 @@ function assemble(history: History, options: DigestOptions, views: FileView[], s
 	const notes =
 		history.notes &&
 		`=== The assistant's own hand-over notes ===\n${renderGuard({ heading: "", body: headAndTail(history.notes, charactersWithin(history.notes, ceiling / 4)), fenced: false }).trimStart()}`;
-	const room = ceiling - estimateTokens(opening + ledger + notes) - 30;
+	const closing = options.cut < items.length ? "" : NOTHING_FOLLOWS;
+	const room = ceiling - estimateTokens(opening + ledger + notes + closing) - 30;
 	const { kept, left } = fitGuards(findGuards(history, options.cut, options.topics.at(-1) ?? 0), room);
 	const free = room - sum(kept, ({ tokens }) => tokens);
 	const judged = keepWhole(
@@ -116,7 +120,7 @@ function assemble(history: History, options: DigestOptions, views: FileView[], s
 	const earlier = ids.length > LEFT_IDS ? ` and ${ids.length - LEFT_IDS} earlier entries` : "";
 	const omitted = ids.length ? `Left out for lack of room: [${ids.slice(-LEFT_IDS).join(" ")}]${earlier}.` : "";
 	const body = blocks.sort((a, b) => a.order - b.order).map(({ text }) => text);
-	const text = [opening, omitted, body.join("\n"), ledger, notes].filter(Boolean).join("\n\n").toWellFormed();
+	const text = [opening, omitted, body.join("\n"), ledger, notes, closing].filter(Boolean).join("\n\n").toWellFormed();
 	const pictured = kept.filter(({ kind }) => kind === "image").map(({ index }) => items[index] as Item);
 	const tokens = estimateTokens(text) + sum(pictured, ({ images }) => images * IMAGE_TOKENS);
 	return { text, tokens, images: pictured.map(({ id }) => id) };

@@ -31,6 +31,8 @@ const QUESTION_TOOL = /question|(?:^|_)ask_?user|^ask$|interview/i;
 const TODO_TOOL = /todo|^update_plan$/i;
 /** Skills that stay in use after their topic has closed, since the next topic may well carry on with them. */
 const LINGERING_SKILLS = 2;
+/** A skill that the user invoked is an instruction of theirs, and a short one costs little to keep for good. */
+const SHORT_SKILL_TOKENS = 2500;
 const RECENT_IMAGES = 4;
 const LONG_PASTE = 2000;
 
@@ -68,7 +70,10 @@ function skillsInUse(items: readonly Item[], from: number, cut: number, openTopi
 		latest.set(key, { index, item });
 	}
 	return [...latest.values()]
-		.filter(({ index }, at) => index < cut && (index >= openTopic || at >= latest.size - LINGERING_SKILLS))
+		.filter(({ index, item }, at) => {
+			const isShortAndInvoked = !!item.skill && item.tokens <= SHORT_SKILL_TOKENS;
+			return index < cut && (index >= openTopic || at >= latest.size - LINGERING_SKILLS || isShortAndInvoked);
+		})
 		.map(({ index, item }) => {
 			if (!item.skill) return guard("skill", index, `[${item.id}] ${describeItem(items, index)}:`, item.text, true);
 			const heading = `[${item.id}] skill ${oneLine(item.skill.name, 80)}, which the user invoked:`;

@@ -20,3 +20,10 @@ export function renderLedger({ readFiles, modifiedFiles }: FileLists, budget: nu
 	const modified = renderList("modified-files", modifiedFiles, budget * 0.65);
 	return [renderList("read-files", readFiles, budget - estimateTokens(modified)), modified].filter(Boolean).join("\n");
 }
+
+const MOST_STORED = 500;
+
+/** The lists as a compaction stores them, so that many compactions do not each repeat every path. */
+export function newestFiles({ readFiles, modifiedFiles }: FileLists): FileLists {
+	return { readFiles: readFiles.slice(-MOST_STORED).sort(), modifiedFiles: modifiedFiles.slice(-MOST_STORED).sort() };
+}
