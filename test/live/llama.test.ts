@@ -23,7 +23,8 @@ pi.on("before_provider_request", ({ payload }) => {
 	if (!asked) return { ...payload, tool_choice: "none", stop: [".", "\\n"] };
 	const [tool] = payload.tools.filter((each) => each.function.name === "recall");
 	const parameters = { type: "object", properties: { query: { type: "string", enum: ["quota of this module"] } }, required: ["query"] };
-	return { ...payload, tools: [{ ...tool, function: { ...tool.function, parameters } }], tool_choice: "required", parallel_tool_calls: false, max_tokens: 100 };
+	const messages = [...payload.messages, { role: "assistant", content: "<tool_call>\\n" }];
+	return { ...payload, messages, tools: [{ ...tool, function: { ...tool.function, parameters } }], tool_choice: "required", stop: ["</tool_call>"], max_tokens: 100 };
 });
 };`;
 
