@@ -25,7 +25,7 @@ const PATIENCE = 1.3;
 /** A fold takes out at least this share of the request. */
 const LEAST_GAIN = 0.25;
 /** As a share of the session's bill so far. */
-const FIRST_FOLD_RISK = 0.1;
+const FIRST_FOLD_RISK = 0.12;
 
 export interface FoldInput extends Pick<DigestOptions, "cwd"> {
 	history: History;

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
 import type { Judge } from "../judge/judge.ts";
+import { judgeName } from "../session/scores.ts";
 import { JEV_FEATURES, type JevFeature } from "../session/settings-schema.ts";
 import type { Steward } from "../session/steward.ts";
 
@@ -23,7 +24,7 @@ export function inviteOnce(steward: Steward, judge: Judge, ctx: ExtensionContext
 	if (chosen || !ctx.hasUI || "kind" in judge.find(ctx) || existsSync(marker)) return;
 	steward.say(
 		ctx,
-		`pi-steward found a key for Jev and has sent nothing. /jev on [features] would send, with secrets redacted:\n${describeSending(JEV_FEATURES)}`,
+		`pi-steward can use ${judgeName(steward.settings(ctx))}, and has sent nothing to it. /jev on [features] would send, with secrets redacted:\n${describeSending(JEV_FEATURES)}`,
 	);
 	try {
 		mkdirSync(getAgentDir(), { recursive: true });

@@ -39,15 +39,8 @@ export interface Connection {
 
 type Entry = [id: string, question: Question];
 
-const AT_ONCE = 4;
-const REQUEST_TIMEOUT_MS = 15_000;
 /** With this many refusals and no answer, the state is at fault and halving further is in vain. */
 const MOST_REFUSALS = 24;
-
-export function requestTimeout(): number {
-	const chosen = Math.floor(Number(process.env.JEV_TIMEOUT_MS));
-	return chosen > 0 && chosen < 2 ** 31 ? chosen : REQUEST_TIMEOUT_MS;
-}
 
 /** A question as it is sent, and the way back from a label that was redacted to the caller's own. */
 function redactQuestion(
@@ -89,7 +82,7 @@ async function send(
 		...redactQuestion(question, clean),
 	}));
 
-	const bounded = AbortSignal.any([signal, AbortSignal.timeout(requestTimeout())]);
+	const bounded = AbortSignal.any([signal, AbortSignal.timeout(limitsOf(connection.model).timeoutMs)]);
 	const stopped = (): Failure => failureOf(bounded.reason?.name === "TimeoutError" ? "timeout" : "cancelled");
 	if (bounded.aborted || !connection.allowed()) return stopped();
 	const responses: ProviderResponse[] = [];
@@ -133,7 +126,7 @@ export async function askModel(
 	const state = await redactJson(rawState, connection.held);
 	const limits = limitsOf(connection.model);
 	const stateTokens = judgeTokens(state);
-	const limit = pLimit(AT_ONCE);
+	const limit = pLimit(limits.atOnce);
 	let [refusals, answered, stopping] = [0, false, false];
 
 	const run = async (batch: Entry[]): Promise<void> => {

@@ -71,12 +71,15 @@ export async function rankWide<T extends Option>(
 	call: CallOptions,
 ): Promise<{ ranked: T[]; answers: Answers } | Failure> {
 	const room = roomFor(line, state) - (line.limits.total > line.limits.single ? 0 : judgeTokens(wide.extra ?? {}));
-	const verdicts = await pLimit(CHUNKS_AT_ONCE).map(chunksOf(line, wide.options, room), async (chunk, at) => {
-		const ask = (tokens: number) =>
-			line.ask(state, { ...(at ? {} : wide.extra), pick: choiceAmong(wide.instructions, chunk, tokens) }, call);
-		const first = await ask(room);
-		return { chunk, ...(first.failure?.kind === "too-large" ? await ask(room / 2) : first) };
-	});
+	const verdicts = await pLimit(Math.min(CHUNKS_AT_ONCE, line.limits.atOnce)).map(
+		chunksOf(line, wide.options, room),
+		async (chunk, at) => {
+			const ask = (tokens: number) =>
+				line.ask(state, { ...(at ? {} : wide.extra), pick: choiceAmong(wide.instructions, chunk, tokens) }, call);
+			const first = await ask(room);
+			return { chunk, ...(first.failure?.kind === "too-large" ? await ask(room / 2) : first) };
+		},
+	);
 	const ranked = verdicts.flatMap(({ chunk, answers }) => {
 		const answer = choiceOf(answers, "pick");
 		return answer ? [{ chunk, answer }] : [];

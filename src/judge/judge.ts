@@ -48,7 +48,7 @@ export class Judge {
 		if (!failure || failure.kind === "cancelled" || this.reported.has(failure.kind) || this.steward.signal.aborted)
 			return;
 		this.reported.add(failure.kind);
-		this.steward.say(ctx, `pi-steward: ${failure.message} Until then, local rules carry on.`, "warning");
+		this.steward.say(ctx, `pi-steward: ${failure.message} Local rules carry on.`, "warning");
 	}
 
 	async open(ctx: ExtensionContext, feature: JevFeature): Promise<Line | Failure> {

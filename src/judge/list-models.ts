@@ -2,7 +2,6 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { Check } from "typebox/value";
 import { JEV } from "../session/scores.ts";
-import { requestTimeout } from "./call.ts";
 import { type Failure, failureOf, readFailure } from "./failure.ts";
 import type { Line } from "./line.ts";
 
@@ -20,7 +19,7 @@ export async function listModels(
 		const models = await registry.getAvailableOfType("classifier");
 		return models.map(({ provider, id, name }) => ({ name: `${provider}/${id}`, description: name }));
 	}
-	const bounded = AbortSignal.any([signal, line.signal, AbortSignal.timeout(requestTimeout())]);
+	const bounded = AbortSignal.any([signal, line.signal, AbortSignal.timeout(line.limits.timeoutMs)]);
 	const headers = { authorization: `Bearer ${await registry.getApiKeyForProvider(JEV.provider)}` };
 	try {
 		const response = await fetch(`${line.model.baseUrl.replace(/\/+$/, "")}/models`, {

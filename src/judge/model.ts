@@ -13,6 +13,9 @@ export interface Limits {
 	/** The options of one choice. */
 	options: number;
 	questions: number;
+	/** Requests under way at one time, and how long each may take. */
+	atOnce: number;
+	timeoutMs: number;
 }
 
 /** TypeSafe's list price, per million tokens. Pi's catalogue has none for it. */
@@ -46,13 +49,26 @@ export function findModel(
 
 export function limitsOf(model: DecisionModel): Limits {
 	const window = model.contextWindow > 0 ? model.contextWindow : 4096;
-	// A chat model as a judge reads the state twice and every question each time, with single-token labels.
-	if (model.api === "llama-cpp-classify")
-		return { single: window * 0.4, total: window * 0.4, options: 62, questions: 8 };
+	const chosen = Math.floor(Number(process.env.JEV_TIMEOUT_MS));
+	const timeoutOr = (usual: number): number => (chosen > 0 && chosen < 2 ** 31 ? chosen : usual);
+	if (model.api === "llama-cpp-classify") {
+		// A local chat model reads the state twice, has single-token labels, and works through questions one by one.
+		return {
+			single: window * 0.4,
+			total: window * 0.4,
+			options: 62,
+			questions: 4,
+			atOnce: 1,
+			timeoutMs: timeoutOr(120_000),
+		};
+	}
+	const [single, total] = [Math.min(window, 32_768) * MARGIN, Math.min(window, 65_536) * MARGIN];
 	return {
-		single: Math.min(window, 32_768) * MARGIN,
-		total: Math.min(window, 65_536) * MARGIN,
+		single,
+		total,
 		options: 255,
 		questions: /jev/i.test(model.id) ? Infinity : 64,
+		atOnce: 4,
+		timeoutMs: timeoutOr(15_000),
 	};
 }
