@@ -124,8 +124,9 @@ export async function compact(
 			summary = await summarize(ctx, input, cut, order.instructions, order.signal);
 			digest = guardsOnly(input, cut, Math.max(plan.digest.tokens, ceilingOf(input.terms) / 2) + 100);
 		} catch (error) {
-			// Where Pi needs room to go on, a cramped digest beats none.
-			if (written && !order.signal?.aborted) return `the summary failed (${describeError(error)})`;
+			// Where Pi needs room to go on, a digest beats no compaction.
+			const digestWillDo = !written || (!leftToPi && order.reason !== "manual");
+			if (!digestWillDo && !order.signal?.aborted) return `the summary failed (${describeError(error)})`;
 		}
 	}
 	if (order.signal?.aborted) return "it was cancelled";

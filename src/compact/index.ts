@@ -12,12 +12,18 @@ import type { Compaction, Order } from "./compact.ts";
 
 const TOO_SMALL = "The session is too small to compact.";
 
+const BACKSTOP = "The history behind the fold was nearing the window, so it is now compacted. recall still reaches it.";
+
 /** Requests to compact that wait for the end of the turn. However many there are, they make one compaction. */
 class Wishes {
 	private wishes: Pick<Order, "instructions" | "notes">[] = [];
 
 	add(instructions?: string, notes?: string): void {
 		this.wishes.push({ instructions: instructions?.trim(), notes: notes?.trim() ? notes : undefined });
+	}
+
+	get waiting(): boolean {
+		return this.wishes.length > 0;
 	}
 
 	take(): Pick<Order, "instructions" | "notes"> | undefined {
@@ -51,6 +57,9 @@ export function setUpCompaction(steward: Steward, judge: Judge): void {
 
 	/** Standard output belongs to the answer in print mode, so news of a compaction goes beside it. */
 	const tell = (ctx: ExtensionContext, text: string): void => steward.say(ctx, text, ctx.hasUI ? "info" : "warning");
+	/** Pi redraws the transcript after a compaction, which would wipe a notice given before. */
+	const tellLater = (ctx: ExtensionContext, text: string): void =>
+		void setImmediate(() => steward.background(ctx, async () => tell(ctx, text)));
 	const sizes = (before: number, after: number): string =>
 		`Compacted: ${formatTokens(before)} → ${formatTokens(after)} tokens (estimated).`;
 
@@ -65,7 +74,7 @@ export function setUpCompaction(steward: Steward, judge: Judge): void {
 	pi.on("session_before_compact", async ({ preparation, customInstructions, reason, signal }, ctx) => {
 		outcome = undefined;
 		const leftToPi = steward.settings(ctx).compaction === "pi";
-		if (customInstructions && !leftToPi) wishes.add(customInstructions);
+		if (customInstructions && (!leftToPi || wishes.waiting)) wishes.add(customInstructions);
 		const [wish, made] = [wishes.take(), takeReady(ctx)];
 		if (leftToPi && !wish && !made) return undefined;
 		const compaction = made ?? (await run(ctx, { ...wish, reason, signal }));
@@ -78,8 +87,7 @@ export function setUpCompaction(steward: Steward, judge: Judge): void {
 
 	pi.on("session_compact", ({ compactionEntry }, ctx) => {
 		const news = compactionEntry.fromHook && outcome;
-		// Pi redraws the transcript after this event, which would wipe a notice.
-		if (news && ctx.hasUI) setImmediate(() => steward.background(ctx, async () => tell(ctx, news)));
+		if (news && ctx.hasUI) tellLater(ctx, news);
 	});
 
 	pi.on("turn_end", async ({ entries, outcome: ending }, ctx) => {
@@ -89,12 +97,13 @@ export function setUpCompaction(steward: Steward, judge: Judge): void {
 			tell(ctx, "Not compacted: the turn was stopped. Nothing was lost.");
 		const wanted = ending !== "aborted" && !ctx.signal?.aborted ? wish : undefined;
 		const made = takeReady(ctx) ?? (wanted && (await run(ctx, { ...wanted, reason: "manual", signal: ctx.signal })));
-		if (made) setImmediate(() => steward.background(ctx, async () => tell(ctx, sizes(made.before, made.after))));
+		if (made) tellLater(ctx, sizes(made.before, made.after));
 		if (steward.signal.aborted || (!made && !backstopIsDue(steward, ctx))) return undefined;
 		const leftToPi = !made && steward.settings(ctx).compaction === "pi";
 		const draft =
 			made || (leftToPi ? await run(ctx, { reason: "backstop", signal: ctx.signal }) : foldAsCompaction(steward, ctx));
 		if (!draft) return undefined;
+		if (!made && ctx.hasUI) tellLater(ctx, BACKSTOP);
 		const { summary, firstKeptEntryId, details, usage } = draft;
 		return { entries: [...entries, { type: "compaction" as const, summary, firstKeptEntryId, details, usage }] };
 	});

@@ -84,9 +84,9 @@ export function whyUncached(history: History, terms: Terms, now: number): "cold"
 	return now - Math.max(last.at, history.warmedAt) > terms.cacheLifeMs ? "cold" : undefined;
 }
 
-/** The size that a request should stay under: Pi's threshold, unless that takes more than half of the window. */
+/** The size that a request should stay under: Pi's threshold, unless Pi's reserve swallows most of a small window. */
 export function usableTokens({ window, threshold }: Terms): number {
-	return threshold > 0 ? threshold : window / 2;
+	return Math.max(threshold, Math.min(window / 2, 16_000));
 }
 
 /** The most that a digest may take. */

@@ -10,7 +10,7 @@ const OPENING = /<quote((?:\s+\w+="[^"<>]*"){1,8})\s*>/g;
 const CLOSING = "</quote>";
 
 /** Replaces each quote marker. It looks for each closing tag once, so stray openings cost nothing. */
-export function replaceQuotes(text: string, replace: (quote: Quote) => string): string {
+function replaceQuotes(text: string, replace: (quote: Quote) => string): string {
 	let [result, copied] = ["", 0];
 	for (const { 0: opening, 1: attributes = "", index } of text.matchAll(OPENING)) {
 		const read = (name: string): string | undefined => attributes.match(new RegExp(`\\s${name}="([^"]*)"`))?.[1];

@@ -16,7 +16,7 @@ export interface FoldedTopic {
 }
 
 /** A step that only calls tools is listed as its results. */
-export const isListed = ({ role, text, thinking }: Item): boolean =>
+const isListed = ({ role, text, thinking }: Item): boolean =>
 	role !== "hidden" && role !== "unknown" && !!(text || thinking || (role !== "assistant" && role !== "recap"));
 
 export function foldedTopics(steward: Steward, ctx: ExtensionContext): FoldedTopic[] {

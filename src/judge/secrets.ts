@@ -4,7 +4,7 @@ import { readJsonObject } from "../session/settings-files.ts";
 
 /** The name of a field or variable that holds a secret. */
 export const SECRET_NAME =
-	/(?:pass(?:word|wd|phrase)|(?:^|[_.-])pwd?(?=_)|_(?:pass|pwd)|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret|signing|encryption|license|account)[_.-]?key|[_-]key)(?:[_-]?(?:id|value|base|\d+))?$/i;
+	/(?:pass(?:word|wd|phrase)|^pass|_(?:pass|pwd)|secret|token|credentials?|authorization|cookie|(?:api|access|private|secret|signing|encryption|license|account)[_.-]?key|[_-]key)(?:[_-]?(?:id|value|base|\d+))?$/i;
 const SHORTEST_SECRET = 8;
 
 function secretsIn(value: unknown, name = ""): string[] {

@@ -6,7 +6,7 @@ export type JevFeature = (typeof JEV_FEATURES)[number];
 const onOff = (description: string) => Type.Boolean({ description, default: true });
 
 /** One flat schema for every settings file. `steward.schema.json` is written from it. */
-export const SettingsSchema = Type.Object({
+const SettingsSchema = Type.Object({
 	fold: onOff("Fold old context when that pays."),
 	topics: onOff("Title each piece of work."),
 	skills: onOff("Replace a long skill listing with an index and routing."),

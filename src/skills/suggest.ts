@@ -13,7 +13,7 @@ const NEXT = "Read the file at location, and follow it if it fits the task.";
 
 export const rosterOf = memoize((skills: Skill[]): Promise<Roster> => Roster.of(skills));
 
-export function describeSkill({ name, description, filePath }: Skill): {
+function describeSkill({ name, description, filePath }: Skill): {
 	skill: string;
 	description: string;
 	location: string;
