@@ -49,6 +49,9 @@ function nestedFiles({ nestedCalls }: ToolResultMessage): FileLists | undefined 
 	return { readFiles: paths("read"), modifiedFiles: paths("write", "edit") };
 }
 
+/** One damaged figure would make every later sum NaN. */
+const amountOf = (figure: unknown): number => Number(figure) || 0;
+
 function assistantFields(message: AssistantMessage, blocks: Block[]): Partial<Item> {
 	const calls = blocks.flatMap((block): Call[] =>
 		block.type === "toolCall" ? [{ id: block.id, name: String(block.name), args: block.arguments ?? {} }] : [],
@@ -57,8 +60,9 @@ function assistantFields(message: AssistantMessage, blocks: Block[]): Partial<It
 		.flatMap((block) => (block.type === "thinking" && !block.redacted && block.thinking) || [])
 		.join("\n");
 	const failed = message.stopReason === "error" || message.stopReason === "aborted";
-	const { input = 0, cacheRead = 0, cacheWrite = 0, output = 0, cost } = message.usage ?? {};
-	const usage = { prompt: input + cacheRead + cacheWrite, cached: cacheRead, output, dollars: cost?.total ?? 0 };
+	const { input, cacheRead, cacheWrite, output, cost } = message.usage ?? {};
+	const prompt = sum([input, cacheRead, cacheWrite], amountOf);
+	const usage = { prompt, cached: amountOf(cacheRead), output: amountOf(output), dollars: amountOf(cost?.total) };
 	return {
 		calls,
 		thinking,
