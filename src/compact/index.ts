@@ -55,11 +55,6 @@ export function setUpCompaction(steward: Steward, judge: Judge): void {
 		return made && branch.indexOf(made.firstKeptEntryId) > branch.history.compacted.cut ? made : undefined;
 	};
 
-	/** Standard output belongs to the answer in print mode, so news of a compaction goes beside it. */
-	const tell = (ctx: ExtensionContext, text: string): void => steward.say(ctx, text, ctx.hasUI ? "info" : "warning");
-	/** Pi redraws the transcript after a compaction, which would wipe a notice given before. */
-	const tellLater = (ctx: ExtensionContext, text: string): void =>
-		void setImmediate(() => steward.background(ctx, async () => tell(ctx, text)));
 	const sizes = (before: number, after: number): string =>
 		`Compacted: ${formatTokens(before)} → ${formatTokens(after)} tokens (estimated).`;
 
@@ -87,23 +82,23 @@ export function setUpCompaction(steward: Steward, judge: Judge): void {
 
 	pi.on("session_compact", ({ compactionEntry }, ctx) => {
 		const news = compactionEntry.fromHook && outcome;
-		if (news && ctx.hasUI) tellLater(ctx, news);
+		if (news && ctx.hasUI) steward.tellAfterRedraw(ctx, news);
 	});
 
 	pi.on("turn_end", async ({ entries, outcome: ending }, ctx) => {
 		const wish = wishes.take();
 		if (entries.some(({ type }) => type === "compaction")) return undefined;
 		if (wish && (ending === "aborted" || ctx.signal?.aborted))
-			tell(ctx, "Not compacted: the turn was stopped. Nothing was lost.");
+			steward.tell(ctx, "Not compacted: the turn was stopped. Nothing was lost.");
 		const wanted = ending !== "aborted" && !ctx.signal?.aborted ? wish : undefined;
 		const made = takeReady(ctx) ?? (wanted && (await run(ctx, { ...wanted, reason: "manual", signal: ctx.signal })));
-		if (made) tellLater(ctx, sizes(made.before, made.after));
+		if (made) steward.tellAfterRedraw(ctx, sizes(made.before, made.after));
 		if (steward.signal.aborted || (!made && !backstopIsDue(steward, ctx))) return undefined;
 		const leftToPi = !made && steward.settings(ctx).compaction === "pi";
 		const draft =
 			made || (leftToPi ? await run(ctx, { reason: "backstop", signal: ctx.signal }) : foldAsCompaction(steward, ctx));
 		if (!draft) return undefined;
-		if (!made && ctx.hasUI) tellLater(ctx, BACKSTOP);
+		if (!made && ctx.hasUI) steward.tellAfterRedraw(ctx, BACKSTOP);
 		const { summary, firstKeptEntryId, details, usage } = draft;
 		return { entries: [...entries, { type: "compaction" as const, summary, firstKeptEntryId, details, usage }] };
 	});
@@ -112,7 +107,7 @@ export function setUpCompaction(steward: Steward, judge: Judge): void {
 	function compactNow(ctx: ExtensionContext, customInstructions?: string): Promise<void> {
 		return new Promise((resolve) => {
 			const done = (text?: string): void => {
-				if (text && !steward.signal.aborted) tell(ctx, text);
+				if (text && !steward.signal.aborted) steward.tell(ctx, text);
 				resolve();
 			};
 			ctx.compact({

@@ -177,6 +177,16 @@ export class Steward {
 		Writable.prototype.write.call(stream, `${printable(text)}\n`, "utf8");
 	}
 
+	/** News that no command asked for. Standard output belongs to the answer in print mode, so it goes beside it. */
+	tell(ctx: ExtensionContext, text: string): void {
+		this.say(ctx, text, ctx.hasUI ? "info" : "warning");
+	}
+
+	/** Pi redraws the transcript after a compaction or a move, which would wipe a notice given before. */
+	tellAfterRedraw(ctx: ExtensionContext, text: string): void {
+		setImmediate(() => this.background(ctx, async () => this.tell(ctx, text)));
+	}
+
 	warnOnce(ctx: ExtensionContext, text: string): void {
 		if (this.told.has(text)) return;
 		this.told.add(text);

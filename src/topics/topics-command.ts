@@ -64,10 +64,14 @@ async function actOn(steward: Steward, ctx: ExtensionCommandContext, topic: Topi
 		steward.say(ctx, `Renamed to "${title}".`);
 	} else if (action === ACTIONS.start) {
 		await ctx.waitForIdle();
-		const messages = steward.branch(ctx).messages.slice(topic.start, topic.end);
+		const { messages, settings } = steward.branch(ctx);
 		await ctx.newSession({
 			parentSession: ctx.sessionManager.getSessionFile(),
-			setup: async (target) => copyTopic(messages, topic.title, target),
+			async setup(target) {
+				// The user's choice of what may be sent goes with the history that it was made for.
+				if (Object.keys(settings).length) target.appendCustomEntry("steward-settings", { v: 1, ...settings });
+				copyTopic(messages.slice(topic.start, topic.end), topic.title, target);
+			},
 		});
 	}
 }

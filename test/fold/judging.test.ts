@@ -46,6 +46,23 @@ describe("consent", () => {
 		expect(jev.requests).toHaveLength(4);
 	});
 
+	it.each(["tree", "fork"])("stays withdrawn when /%s goes back to before /jev local", async (move) => {
+		const jev = await startJev();
+		const pi = await startPi({ jev, settings: { jev: ["history", "topics"] } });
+		await pi.run("hello");
+		const before = pi.messages("assistant")[0].id;
+		await pi.command("/jev local");
+		await quiet();
+		const sent = jev.requests.length;
+		await (move === "tree" ? pi.session.navigateTree(before) : pi.runtime.fork(before, { position: "at" }));
+		await expect.poll(() => pi.notices.at(-1).text).toContain("Jev stays off for history, topics");
+		await pi.run("Now read the billing modules", pi.reads(30));
+		await quiet();
+		expect(jev.requests).toHaveLength(sent);
+		await pi.command("/jev on history");
+		await expect.poll(() => jev.requests.length).toBeGreaterThan(sent);
+	});
+
 	it("cannot come from a project's files, which can only narrow it (row 30)", async () => {
 		const jev = await startJev();
 		const files = { ".pi/jev-context.json": { enabled: true } };

@@ -408,6 +408,14 @@ describe("/topics", () => {
 		expect([text.includes("The loop is fixed."), text.includes(BLOG)]).toEqual([true, false]);
 	});
 
+	it("takes /jev settings along to a session started from one", async () => {
+		const pi = await twoTopics();
+		await pi.command("/jev off");
+		pi.answers = ["Login loop", "new session"];
+		await pi.command("/topics");
+		expect(pi.entries("steward-settings")).toMatchObject([{ data: { fold: false, jev: [] } }]);
+	});
+
 	it("finds a topic in another session by its title or the user's words, and opens it", async () => {
 		const pi = await twoTopics();
 		const old = pi.file;
