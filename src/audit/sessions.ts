@@ -2,6 +2,7 @@ import { createReadStream, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type FileEntry, migrateSessionEntries, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import { describeError } from "../core/format.ts";
+import { labelsIn } from "../session/entries.ts";
 
 export interface Recording {
 	file: string;
@@ -104,9 +105,7 @@ export async function readRecording(file: string): Promise<Recording> {
 	if (!header) throw new Error("not a Pi session in UTF-8: it has no session header");
 	migrateSessionEntries(all);
 	const entries = all.filter((entry) => entry.type !== "session");
-	const labels = new Map(
-		entries.flatMap((entry) => (entry.type === "label" ? [[entry.targetId, entry.label] as const] : [])),
-	);
+	const labels = labelsIn(entries);
 	const name = entries.findLast((entry) => entry.type === "session_info")?.name;
 	return { file, cwd: String(header.cwd ?? ""), name, entries: activeBranch(entries), labels, malformedLines };
 }

@@ -10,6 +10,7 @@ import { describeError, formatTokens } from "../core/format.ts";
 import { hide, tokensOf } from "../core/history.ts";
 import { estimateTokens } from "../core/text.ts";
 import { isLine, type Judge } from "../judge/judge.ts";
+import { withDeadline } from "../session/deadline.ts";
 import type { CompactionMark } from "../session/entries.ts";
 import { historyInSight } from "../session/folding.ts";
 import { compactionSettings } from "../session/model.ts";
@@ -68,7 +69,7 @@ async function askJev(
 ): Promise<Decision[]> {
 	const cut = compactionCuts(input).at(-1);
 	if (cut === undefined || !judge.ready(ctx, "history")) return [];
-	const deadline = AbortSignal.any([AbortSignal.timeout(JEV_DEADLINE_MS), ...(signal ? [signal] : [])]);
+	const deadline = withDeadline(JEV_DEADLINE_MS, signal);
 	const line = await judge.open(ctx, "history");
 	if (!isLine(line)) return [];
 	const { judgePairs } = await import("./judge-pairs.ts");

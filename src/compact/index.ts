@@ -88,9 +88,9 @@ export function setUpCompaction(steward: Steward, judge: Judge): void {
 	pi.on("turn_end", async ({ entries, outcome: ending }, ctx) => {
 		const wish = wishes.take();
 		if (entries.some(({ type }) => type === "compaction")) return undefined;
-		if (wish && (ending === "aborted" || ctx.signal?.aborted))
-			steward.tell(ctx, "Not compacted: the turn was stopped. Nothing was lost.");
-		const wanted = ending !== "aborted" && !ctx.signal?.aborted ? wish : undefined;
+		const stopped = ending === "aborted" || ctx.signal?.aborted;
+		if (wish && stopped) steward.tell(ctx, "Not compacted: the turn was stopped. Nothing was lost.");
+		const wanted = stopped ? undefined : wish;
 		const made = takeReady(ctx) ?? (wanted && (await run(ctx, { ...wanted, reason: "manual", signal: ctx.signal })));
 		if (made) steward.tellAfterRedraw(ctx, sizes(made.before, made.after));
 		if (steward.signal.aborted || (!made && !backstopIsDue(steward, ctx))) return undefined;

@@ -1,6 +1,5 @@
-import { type Call, callOf, type FileLists, type History, type Item, pathOf } from "./history.ts";
+import { type Call, callOf, type FileLists, type History, type Item, pathOf, textsOf } from "./history.ts";
 import { afterEdit, afterRead, type Replacement, type Run } from "./runs.ts";
-import { stringsIn } from "./text.ts";
 
 /** A passage that the model went to on purpose, by editing it or by reading just that part. */
 export interface Visit {
@@ -81,7 +80,7 @@ function shownRecently(items: readonly Item[], index: number, text: string): boo
 	const holds = (value: string): boolean => value.includes(line);
 	for (let at = index - 1, replies = 0; at >= 0 && replies <= RECENT_REPLIES; at--) {
 		const item = items[at] as Item;
-		if (replies && (holds(item.text) || item.calls.some(({ args }) => stringsIn(args).some(holds)))) return true;
+		if (replies && textsOf(item).some(holds)) return true;
 		if (item.role === "assistant") replies++;
 	}
 	return false;

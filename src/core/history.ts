@@ -141,6 +141,11 @@ export function fullText(item: Item): string {
 	return [item.skill?.text, thinking, item.text, ...calls].filter(Boolean).join("\n\n");
 }
 
+/** What an item shows: its text, and every string in its calls. */
+export function textsOf({ text, calls }: Pick<Item, "text" | "calls">): string[] {
+	return [text, ...calls.flatMap(({ args }) => stringsIn(args))];
+}
+
 export function callText(call: Call): string {
 	return [`[call ${call.name}]`, ...argumentLines(call.args, "")].join("\n");
 }

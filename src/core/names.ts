@@ -1,6 +1,5 @@
-import type { Item } from "./history.ts";
+import { type Item, textsOf } from "./history.ts";
 import { memoize } from "./lists.ts";
-import { stringsIn } from "./text.ts";
 
 const EXTENSIONS =
 	"[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|c|cc|cpp|h|hpp|cs|php|sh|sql|md|txt|json|ya?ml|toml|xml|html|s?css|vue|svelte";
@@ -26,6 +25,5 @@ export const MOST_SCANNED = 60_000;
 
 /** The distinct names that an item shows, in its text or its calls. */
 export const namesOf = memoize((item: Item): string[] => {
-	const texts = [item.text, ...item.calls.flatMap((call) => stringsIn(call.args))];
-	return [...new Set(texts.flatMap((text) => namesIn(text.slice(0, MOST_SCANNED))))];
+	return [...new Set(textsOf(item).flatMap((text) => namesIn(text.slice(0, MOST_SCANNED))))];
 });

@@ -1,7 +1,6 @@
-import type { Item } from "./history.ts";
+import { type Item, textsOf } from "./history.ts";
 import { memoize } from "./lists.ts";
 import { MOST_SCANNED, namesIn, namesOf } from "./names.ts";
-import { stringsIn } from "./text.ts";
 
 /** Shorter lines, such as a closing brace, recur all over a file and say nothing of where one is. */
 export const TELLING_LINE = 12;
@@ -11,9 +10,7 @@ const tellingLines = (text: string): string[] =>
 		.slice(0, MOST_SCANNED * 2)
 		.split(/\r?\n/)
 		.filter((line) => line.length >= TELLING_LINE);
-const linesShownBy = memoize((item: Item): string[] =>
-	[item.text, ...item.calls.flatMap(({ args }) => stringsIn(args))].flatMap(tellingLines),
-);
+const linesShownBy = memoize((item: Item): string[] => textsOf(item).flatMap(tellingLines));
 
 /** The lines and names that a request already shows, and that there is no point in sending again. */
 export class Sight {

@@ -58,7 +58,7 @@ function complete(typed: string): ReturnType<typeof completeWord> {
 function describeState(steward: Steward, judge: Judge, ctx: ExtensionContext): string {
 	const settings = steward.settings(ctx);
 	const folding = steward.folds(ctx) ? "Folding is on." : whyNotFolding(steward, ctx);
-	const asked = steward.branch(ctx).settings.jev ?? steward.layers.user.jev ?? [];
+	const asked = steward.jevChoice(ctx) ?? [];
 	const barred = asked.filter((feature) => !settings.jev.includes(feature));
 	const narrowed = barred.length ? `\nThis project's settings rule out: ${barred.join(", ")}.` : "";
 	if (!settings.jev.length) return `${folding} Jev is off: nothing is sent to a decision model.${narrowed}`;

@@ -19,7 +19,7 @@ export function describeSending(features: readonly JevFeature[]): string {
 
 /** A key is not consent. Someone who has one and has made no choice is told of it once, ever. */
 export function inviteOnce(steward: Steward, judge: Judge, ctx: ExtensionContext): void {
-	const chosen = steward.layers.user.jev ?? steward.branch(ctx).settings.jev;
+	const chosen = steward.jevChoice(ctx);
 	const marker = join(getAgentDir(), "steward-invited");
 	if (chosen || !ctx.hasUI || "kind" in judge.find(ctx) || existsSync(marker)) return;
 	steward.say(

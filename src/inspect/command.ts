@@ -40,8 +40,7 @@ export async function contextCommand(steward: Steward, ctx: ExtensionCommandCont
 	if (!action && ctx.mode === "tui")
 		return ctx.ui.custom<void>((tui, theme, _keys, done) => new ContextScreen(steward, ctx, tui, theme, done));
 	if (!action) return steward.say(ctx, asText(steward, ctx));
-	if (action === "digest")
-		return steward.say(ctx, digestText(steward, ctx) || "There is no digest: nothing is folded or compacted.");
+	if (action === "digest") return steward.say(ctx, digestText(steward, ctx));
 	if (action === "fold") return steward.say(ctx, describeOutcome(steward, ctx, foldNow(steward, ctx, "asked")));
 	if (action === "search" && words) return steward.say(ctx, await search(steward, ctx, words));
 	if (!["pin", "unpin", "restore"].includes(action) || !words) return steward.say(ctx, `Use ${USAGE}`, "error");

@@ -69,5 +69,5 @@ export function digestText(steward: Steward, ctx: ExtensionContext): string {
 	const history = historyInSight(steward, ctx);
 	return frontOf(history).text
 		? [frontOf(history).text, ...history.reminders.map(({ text }) => text)].join("\n\n")
-		: "";
+		: "There is no digest: nothing is folded or compacted.";
 }

@@ -42,9 +42,7 @@ export class ContextScreen implements Component {
 	}
 
 	private loadDigest(): void {
-		this.digest = new Pager(
-			digestText(this.steward, this.ctx) || "There is no digest: nothing is folded or compacted.",
-		);
+		this.digest = new Pager(digestText(this.steward, this.ctx));
 	}
 
 	private turn(by: number): void {

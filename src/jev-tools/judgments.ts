@@ -3,7 +3,16 @@ import type { Static } from "typebox";
 import { oneLine } from "../core/text.ts";
 import { choiceOf, probabilityOf, type Question, type Questions, yesNo } from "../judge/answers.ts";
 import type { CallOptions } from "../judge/call.ts";
-import { choiceAmong, chunksOf, NONE, type Option, prepareOptions, rankWide, roomFor } from "../judge/choose.ts";
+import {
+	askChoice,
+	choiceAmong,
+	chunksOf,
+	NONE,
+	type Option,
+	prepareOptions,
+	rankWide,
+	roomFor,
+} from "../judge/choose.ts";
 import { type Failure, failureOf } from "../judge/failure.ts";
 import { fitAll, fitText } from "../judge/fit.ts";
 import type { Line } from "../judge/line.ts";
@@ -121,9 +130,9 @@ export async function pickTool(
 			"It would only read or compute.",
 		);
 	}
-	const { answers, failure } = await line.ask(state, questions, call);
-	const pick = choiceOf(answers, "pick");
-	if (failure || !pick) return failure ?? failureOf("malformed");
+	const asked = await askChoice(line, state, questions, "pick", call);
+	if ("kind" in asked) return asked;
+	const { chosen: pick, answers } = asked;
 	const tool = pick.choice === NONE ? null : pick.choice;
 	const risky = probabilityOf(answers, `risk_${options.findIndex(({ name }) => name === tool)}`) ?? 0;
 	return {
@@ -193,9 +202,9 @@ export async function browseAction(
 			questions[operation] = choiceAmong(`If the next operation is ${operation}, on which element?`, targets, room);
 		else delete operations[operation];
 	}
-	const { answers, failure } = await line.ask(state, questions, call);
-	const chosen = choiceOf(answers, "operation");
-	if (failure || !chosen) return failure ?? failureOf("malformed");
+	const asked = await askChoice(line, state, questions, "operation", call);
+	if ("kind" in asked) return asked;
+	const { chosen, answers } = asked;
 	const aimed = choiceOf(answers, chosen.choice);
 	const target = aimed && aimed.choice !== NONE ? aimed.choice : null;
 	const confidence = Math.min(chosen.confidence, aimed?.confidence ?? 1);

@@ -3,8 +3,9 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import pLimit from "p-limit";
 import { pack } from "../core/lists.ts";
 import { stringsIn } from "../core/text.ts";
+import { withDeadline } from "../session/deadline.ts";
 import { type Answers, isValidAnswer, type Question, type Questions } from "./answers.ts";
-import { type Failure, failureOf, isAboutRequest, readFailure } from "./failure.ts";
+import { type Failure, failureOf, failureOfAbort, isAboutRequest, readFailure } from "./failure.ts";
 import { type DecisionModel, judgeTokens, limitsOf } from "./model.ts";
 import { redactAll, redactJson } from "./redact.ts";
 
@@ -82,9 +83,8 @@ async function send(
 		...redactQuestion(question, clean),
 	}));
 
-	const bounded = AbortSignal.any([signal, AbortSignal.timeout(limitsOf(connection.model).timeoutMs)]);
-	const stopped = (): Failure => failureOf(bounded.reason?.name === "TimeoutError" ? "timeout" : "cancelled");
-	if (bounded.aborted || !connection.allowed()) return stopped();
+	const bounded = withDeadline(limitsOf(connection.model).timeoutMs, signal);
+	if (bounded.aborted || !connection.allowed()) return failureOfAbort(bounded);
 	const responses: ProviderResponse[] = [];
 	const context = { state, questions: Object.fromEntries(asked.map(({ wireId, sent }) => [wireId, sent])) };
 	const result = await connection.registry.classify(connection.model, context as ClassifierContext, {
@@ -96,7 +96,7 @@ async function send(
 	if (result.stopReason !== "stop") {
 		const response = responses.at(-1);
 		return bounded.aborted
-			? stopped()
+			? failureOfAbort(bounded)
 			: readFailure(response?.status, result.errorMessage ?? "", response?.headers["retry-after"]);
 	}
 	if (!asked.every(({ wireId, sent }) => isValidAnswer(sent, result.answers[wireId]))) return failureOf("malformed");

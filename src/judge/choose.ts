@@ -44,6 +44,19 @@ export function choiceAmong(instructions: string, options: Option[], room: numbe
 	return { type: "choice", instructions, criteria: Object.fromEntries(criteria) };
 }
 
+/** Asks questions of which `id` is a choice that must be answered. */
+export async function askChoice(
+	line: Line,
+	state: unknown,
+	questions: Questions,
+	id: string,
+	call: CallOptions,
+): Promise<{ chosen: ClassifierChoiceAnswer; answers: Answers } | Failure> {
+	const { answers, failure } = await line.ask(state, questions, call);
+	const chosen = choiceOf(answers, id);
+	return failure ?? (chosen ? { chosen, answers } : failureOf("malformed"));
+}
+
 export function chunksOf<T extends Option>(line: Line, options: T[], room: number): T[][] {
 	return pack(options, ({ name }) => judgeTokens(name) + LEAST_DESCRIPTION_TOKENS, room, line.limits.options - 1);
 }

@@ -37,6 +37,10 @@ export function failureOf(kind: FailureKind, rest: Partial<Failure> = {}): Failu
 	};
 }
 
+export function failureOfAbort({ reason }: AbortSignal): Failure {
+	return failureOf(reason?.name === "TimeoutError" ? "timeout" : "cancelled");
+}
+
 /** Whether it may be gone if we simply wait. */
 export function isPassing({ kind }: Failure): boolean {
 	return kind === "busy" || kind === "timeout" || kind === "network" || kind === "malformed";

@@ -1,8 +1,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Type } from "typebox";
 import { Check } from "typebox/value";
+import { withDeadline } from "../session/deadline.ts";
 import { JEV } from "../session/scores.ts";
-import { type Failure, failureOf, readFailure } from "./failure.ts";
+import { type Failure, failureOf, failureOfAbort, readFailure } from "./failure.ts";
 import type { Line } from "./line.ts";
 
 const Listing = Type.Object({
@@ -19,7 +20,7 @@ export async function listModels(
 		const models = await registry.getAvailableOfType("classifier");
 		return models.map(({ provider, id, name }) => ({ name: `${provider}/${id}`, description: name }));
 	}
-	const bounded = AbortSignal.any([signal, line.signal, AbortSignal.timeout(line.limits.timeoutMs)]);
+	const bounded = withDeadline(line.limits.timeoutMs, signal, line.signal);
 	const headers = { authorization: `Bearer ${await registry.getApiKeyForProvider(JEV.provider)}` };
 	try {
 		const response = await fetch(`${line.model.baseUrl.replace(/\/+$/, "")}/models`, {
@@ -31,7 +32,7 @@ export async function listModels(
 		const listing: unknown = await response.json();
 		return Check(Listing, listing) ? listing.models : failureOf("malformed");
 	} catch (error) {
-		if (bounded.aborted) return failureOf(bounded.reason?.name === "TimeoutError" ? "timeout" : "cancelled");
+		if (bounded.aborted) return failureOfAbort(bounded);
 		return failureOf(error instanceof SyntaxError ? "malformed" : "network");
 	}
 }

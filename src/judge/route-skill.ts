@@ -1,8 +1,8 @@
 import { clip } from "../core/text.ts";
-import { choiceOf, probabilityOf, type Questions, yesNo } from "./answers.ts";
+import { probabilityOf, type Questions, yesNo } from "./answers.ts";
 import type { CallOptions } from "./call.ts";
-import { choiceAmong, NONE, type Option, prepareOptions, rankWide, roomFor } from "./choose.ts";
-import { type Failure, failureOf } from "./failure.ts";
+import { askChoice, choiceAmong, NONE, type Option, prepareOptions, rankWide, roomFor } from "./choose.ts";
+import type { Failure } from "./failure.ts";
 import { fitText } from "./fit.ts";
 import type { Line } from "./line.ts";
 
@@ -89,9 +89,9 @@ export async function routeSkill(
 			"It only shares words or a field with the request.",
 		);
 	});
-	const { answers, failure } = await line.ask(state, questions, call);
-	const pick = choiceOf(answers, "pick");
-	if (failure || !pick) return failure ?? failureOf("malformed");
+	const asked = await askChoice(line, state, questions, "pick", call);
+	if ("kind" in asked) return asked;
+	const { chosen: pick, answers } = asked;
 	const fits = Object.fromEntries(shortlist.map(({ name }, at) => [name, probabilityOf(answers, `fits_${at}`) ?? 0]));
 	const result = {
 		gate,

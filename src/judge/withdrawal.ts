@@ -12,7 +12,7 @@ export function keepConsentWithdrawn(steward: Steward): void {
 	const choiceOn = (ctx: ExtensionContext): JevFeature[] | undefined => steward.branch(ctx).settings.jev;
 
 	async function narrowTo(ctx: ExtensionContext, choice: JevFeature[] | undefined): Promise<void> {
-		const granted = choiceOn(ctx) ?? steward.layers.user.jev ?? [];
+		const granted = steward.jevChoice(ctx) ?? [];
 		const withdrawn = granted.filter((feature) => choice && !choice.includes(feature));
 		if (!withdrawn.length) return;
 		steward.store("steward-settings", { jev: granted.filter((feature) => !withdrawn.includes(feature)) });

@@ -72,3 +72,8 @@ export type CompactionMark = Static<typeof CompactionMark>["steward"];
 export function readCompactionMark(details: unknown): CompactionMark | undefined {
 	return Check(CompactionMark, details) ? details.steward : undefined;
 }
+
+/** Each entry's latest label, from entries that no session manager has loaded. */
+export function labelsIn(entries: SessionEntry[]): Map<string, string | undefined> {
+	return new Map(entries.flatMap((entry) => (entry.type === "label" ? [[entry.targetId, entry.label] as const] : [])));
+}

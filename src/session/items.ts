@@ -1,7 +1,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { AssistantMessage, ImageContent, ToolResultMessage } from "@earendil-works/pi-ai";
 import { parseSkillBlock } from "@earendil-works/pi-coding-agent";
-import { type Call, type FileLists, hide, IMAGE_TOKENS, type Item, pathOf } from "../core/history.ts";
+import { type Call, type FileLists, hide, IMAGE_TOKENS, type Item, pathOf, textsOf } from "../core/history.ts";
 import { sum } from "../core/lists.ts";
 import { estimateTokens, stringsIn } from "../core/text.ts";
 
@@ -28,7 +28,7 @@ export function sizeOf({
 	images,
 	skill,
 }: Pick<Item, "text" | "thinking" | "calls" | "images" | "skill">): number {
-	const texts = [text, thinking, skill?.text ?? "", ...calls.flatMap((call) => stringsIn(call.args))];
+	const texts = [thinking, skill?.text ?? "", ...textsOf({ text, calls })];
 	return (
 		sum(texts, (each) => estimateTokens(each)) + images * IMAGE_TOKENS + calls.length * CALL_OVERHEAD + MESSAGE_OVERHEAD
 	);

@@ -72,6 +72,11 @@ export class Steward {
 		return resolveSettings(this.layers, this.branch(ctx).settings);
 	}
 
+	/** What the user has granted, before a project narrows it; nothing where they have made no choice. */
+	jevChoice(ctx: ExtensionContext): Settings["jev"] | undefined {
+		return this.branch(ctx).settings.jev ?? this.layers.user.jev;
+	}
+
 	terms(ctx: ExtensionContext): Terms | undefined {
 		const model = answeringModel(ctx, this.branch(ctx).history);
 		return model && termsOf(model, compactionSettings(this.pi, ctx).reserveTokens);

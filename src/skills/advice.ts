@@ -5,6 +5,7 @@ import { fileKey } from "../core/files.ts";
 import { callOf, frontOf } from "../core/history.ts";
 import { escapeMarkup, oneLine, printable } from "../core/text.ts";
 import type { Judge } from "../judge/judge.ts";
+import { withDeadline } from "../session/deadline.ts";
 import { historyInSight } from "../session/folding.ts";
 import type { Steward } from "../session/steward.ts";
 import { rosterOf, routeWithJev } from "./suggest.ts";
@@ -52,7 +53,7 @@ export async function advise(
 ): Promise<string | undefined> {
 	const known = knownSkills(steward, ctx);
 	const stop = ctx.signal;
-	const signal = AbortSignal.any([AbortSignal.timeout(AUTO_DEADLINE_MS), ...(stop ? [stop] : [])]);
+	const signal = withDeadline(AUTO_DEADLINE_MS, stop);
 	const indexing = rosterOf(skills);
 	const routing = withJev ? await routeWithJev(steward, judge, ctx, prompt, skills, { signal }) : undefined;
 	if (stop?.aborted) return undefined;

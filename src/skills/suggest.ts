@@ -4,6 +4,7 @@ import { oneLine } from "../core/text.ts";
 import type { CallOptions } from "../judge/call.ts";
 import { isLine, type Judge } from "../judge/judge.ts";
 import type { Routing } from "../judge/route-skill.ts";
+import { withDeadline } from "../session/deadline.ts";
 import type { Steward } from "../session/steward.ts";
 import { Roster, readBody } from "./roster.ts";
 
@@ -69,7 +70,7 @@ export async function suggest(
 		skills.find(({ name }) => name === task.trim()) ?? skills.find(({ name }) => name.toLowerCase() === wanted);
 	if (named) return { result: found(named, "Asked for by name."), extra: { ok: true, ...unrouted } };
 
-	const deadline = AbortSignal.any([AbortSignal.timeout(TOOL_DEADLINE_MS), ...(signal ? [signal] : [])]);
+	const deadline = withDeadline(TOOL_DEADLINE_MS, signal);
 	const routing = await routeWithJev(steward, judge, ctx, task, skills, { signal: deadline, retries: 1 });
 	if (routing) {
 		const { reason, gate, shortlist, fits } = routing;

@@ -2,6 +2,7 @@ import { contentText } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { escapeMarkup, headAndTail } from "../core/text.ts";
 import { readTitleAnswer, type TitleAnswer } from "../core/titles.ts";
+import { withDeadline } from "../session/deadline.ts";
 import type { Steward } from "../session/steward.ts";
 
 /** A call that got no answer. A `refused` request would be refused again; any other may succeed later. */
@@ -52,7 +53,7 @@ export async function askTitleModel(
 			maxTokens: MOST_OUTPUT,
 			cacheRetention: "none",
 			maxRetries: 0,
-			signal: AbortSignal.any([steward.signal, AbortSignal.timeout(DEADLINE_MS)]),
+			signal: withDeadline(DEADLINE_MS, steward.signal),
 			onResponse: ({ status }) => void statuses.push(status),
 		})
 		.result();

@@ -6,6 +6,7 @@ import pLimit from "p-limit";
 import { withoutQuotes } from "../core/quotes.ts";
 import { SearchIndex } from "../core/search.ts";
 import { firstWords } from "../core/titles.ts";
+import { labelsIn } from "../session/entries.ts";
 
 export interface FoundTopic {
 	file: string;
@@ -39,9 +40,7 @@ function wantedEntries(bytes: Buffer): SessionEntry[] {
 
 function topicsIn(file: string, bytes: Buffer): FoundTopic[] {
 	const entries = wantedEntries(bytes);
-	const labels = new Map(
-		entries.flatMap((entry) => (entry.type === "label" ? [[entry.targetId, entry.label] as const] : [])),
-	);
+	const labels = labelsIn(entries);
 	const topics: FoundTopic[] = [];
 	for (const entry of entries) {
 		if (entry.type !== "message" || entry.message?.role !== "user") continue;

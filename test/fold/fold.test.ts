@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import { startPi } from "../support/pi.ts";
 import { markerOf, modulePath, moduleText, PIXEL, skillFiles } from "../support/project.ts";
-import { blocksOf, call, PRICES, parallel, say, textOf } from "../support/scripted-model.ts";
+import { blocksOf, call, PRICES, parallel, routerTo, say, textOf } from "../support/scripted-model.ts";
 
 const RULE = "Never touch the billing schema, and keep every public name as it is.";
 
@@ -353,14 +353,7 @@ describe("models", () => {
 	});
 
 	it("that are virtual fold at the prices of the model that answers", async () => {
-		const router = (pi) =>
-			pi.registerVirtualModel({
-				provider: "router",
-				id: "auto",
-				name: "Auto",
-				route: (_request, ctx) => ({ model: ctx.modelRegistry.find("scripted", "scripted"), thinkingLevel: "off" }),
-			});
-		const pi = await startPi({ extensions: [router] });
+		const pi = await startPi({ extensions: [routerTo("scripted")] });
 		await pi.session.setModel(pi.session.modelRuntime.getModel("router", "auto"));
 		const { reason, rates } = await pi.workUntilFold();
 		expect(reason).toBe("pays");

@@ -196,3 +196,12 @@ export class ScriptedModel {
 		return message;
 	}
 }
+
+/** An extension that adds the virtual model router/auto, which always routes to the scripted model `id`. */
+export const routerTo = (id) => (pi) =>
+	pi.registerVirtualModel({
+		provider: "router",
+		id: "auto",
+		name: "Auto",
+		route: (_request, ctx) => ({ model: ctx.modelRegistry.find("scripted", id), thinkingLevel: "off" }),
+	});

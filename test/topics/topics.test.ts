@@ -7,7 +7,7 @@ import { startPi } from "../support/pi.ts";
 import { preparePi } from "../support/pi-process.ts";
 import { PIXEL, skillFiles } from "../support/project.ts";
 import { PACKAGE_ROOT, scratch, writeFiles } from "../support/sandbox.ts";
-import { call, failWith, hang, say } from "../support/scripted-model.ts";
+import { call, failWith, hang, routerTo, say } from "../support/scripted-model.ts";
 import { FAILURES, startJev } from "../support/stand-in-jev.ts";
 import { CASES } from "./calibration-cases.ts";
 import { replayCalibration } from "./calibration-replay.ts";
@@ -132,14 +132,7 @@ describe("the title call", () => {
 	});
 
 	it("goes to the model in use, routed if that is virtual", async () => {
-		const router = (pi) =>
-			pi.registerVirtualModel({
-				provider: "router",
-				id: "auto",
-				name: "Auto",
-				route: (_request, ctx) => ({ model: ctx.modelRegistry.find("scripted", "other"), thinkingLevel: "off" }),
-			});
-		const pi = await startPi({ models: [{}, { id: "other" }], extensions: [router] });
+		const pi = await startPi({ models: [{}, { id: "other" }], extensions: [routerTo("other")] });
 		await tell(pi, LOGIN);
 		await pi.session.setModel(pi.session.modelRuntime.getModel("router", "auto"));
 		await tell(pi, BLOG);

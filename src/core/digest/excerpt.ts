@@ -64,7 +64,7 @@ export function disarm(text: string): string {
 }
 
 export function renderBlock(heading: string, body: string, fenced: boolean): string {
-	const [title, safe] = [heading.replace(/<\/summary/gi, "<\\/summary"), disarm(body)];
+	const [title, safe] = [heading.replace(/<\/summary/gi, "<\\/summary"), disarm(fenced ? body : closeFences(body))];
 	if (!body) return title;
 	if (!fenced) return `${title}\n${safe}`;
 	const longest = (safe.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
@@ -87,12 +87,12 @@ export function renderExcerpt({ heading, lines, fenced, chosen }: Excerpt): stri
 		next = line + 1;
 	}
 	if (shown.length) skipTo(lines.text.length);
-	// A stray fence in the model's prose would turn the next block inside out.
 	const body = shown.filter((line, at) => line !== GAP || shown[at - 1] !== GAP).join("\n");
-	return renderBlock(heading, fenced ? body : closeFences(body), fenced);
+	return renderBlock(heading, body, fenced);
 }
 
-export function closeFences(prose: string): string {
+/** A stray fence in prose would turn the next block inside out. */
+function closeFences(prose: string): string {
 	let open: string | undefined;
 	for (const [, fence = ""] of prose.matchAll(/^ *(`{3,})[^`\n]*$/gm)) {
 		if (!open) open = fence;

@@ -11,7 +11,7 @@ import {
 } from "../history.ts";
 import { sum } from "../lists.ts";
 import { charactersWithin, estimateTokens, headAndTail, oneLine } from "../text.ts";
-import { closeFences, renderBlock } from "./excerpt.ts";
+import { renderBlock } from "./excerpt.ts";
 
 /** What is kept whatever any score says, most important first. */
 const KINDS = ["words", "pin", "skill", "todo", "message", "image"] as const;
@@ -42,7 +42,7 @@ function guard(kind: Guard["kind"], index: number, heading: string, body: string
 }
 
 export function renderGuard({ heading, body, fenced }: Pick<Guard, "heading" | "body" | "fenced">): string {
-	return renderBlock(heading, fenced ? body : closeFences(body), fenced);
+	return renderBlock(heading, body, fenced);
 }
 
 export function skillFileOf(call: Call | undefined): string | undefined {
