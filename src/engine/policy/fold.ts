@@ -79,7 +79,7 @@ export function forceFold(situation: Situation, reason: FoldReason): Fold | unde
 }
 
 /** Whether a request with this digest would be well smaller than the present one, and larger in no way. */
-export function makesRealRoom(history: History, digest: Digest, cut: number): boolean {
+function makesRealRoom(history: History, digest: Digest, cut: number): boolean {
 	const tokens = (history.systemTokens + digest.tokens + tokensOf(history.items, cut)) / estimatedTokens(history);
 	const bytes = bulkOf(history, { ...digest, cut }).bytes / bulkOf(history, condensationOf(history)).bytes;
 	return Math.min(tokens, bytes) <= REAL_ROOM && bytes < 1;

@@ -22,11 +22,11 @@ export interface Part {
 	text: string;
 }
 
-export const AUTHORS = ["user", "assistant", "tool"] as const;
+const AUTHORS = ["user", "assistant", "tool"] as const;
 export type Author = (typeof AUTHORS)[number];
 
 /** The messages that this package puts into a session have types that begin so. All are copies of older text. */
-export const OWN_MESSAGE = "steward-";
+const OWN_MESSAGE = "steward-";
 const OWN_SEARCH = /\bpi-steward(?:\.js|@\S+)?["']? +search\b/;
 const PROSE_FILE = /\.(?:md|mdx|markdown|txt|rst|adoc|org)$/i;
 /** A call that is longer does not fit in a heading. */

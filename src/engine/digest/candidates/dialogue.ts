@@ -16,7 +16,7 @@ const NEWEST_ANSWERS = 2;
 /** A shorter result only says that the agent has started. */
 const LEAST_REPORT = 400;
 
-export function narrationOf({ id, text, calls }: Item): Section {
+function narrationOf({ id, text, calls }: Item): Section {
 	const tools = oneLine([...new Set(calls.map(({ name }) => name))].join(", "), 60);
 	return section(`[${id}] assistant, before ${tools}:`, text.trim());
 }

@@ -20,7 +20,7 @@ import type { Layout } from "../pages/words.ts";
 import { Browser } from "./browser.ts";
 import { Page, type Tab } from "./tab.ts";
 
-export const TABS = ["Overview", "Largest", "Folded", "Digest", "Note", "Cache"] as const;
+const TABS = ["Overview", "Largest", "Folded", "Digest", "Note", "Cache"] as const;
 export type TabName = (typeof TABS)[number];
 /** Where the user wants to go from here. */
 export type Exit = "settings" | undefined;

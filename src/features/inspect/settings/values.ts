@@ -13,7 +13,7 @@ export type Key = keyof Settings;
 /** As a value, it takes the key out of the user's file. */
 export const DEFAULT = "default";
 /** Consent has one way in, which says what would be sent. */
-export const JEV_HINT = "/jev on and /jev local change it, and say what is sent.";
+const JEV_HINT = "/jev on and /jev local change it, and say what is sent.";
 
 const LAYERS: Record<LayerName, string> = {
 	default: "default",
