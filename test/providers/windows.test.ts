@@ -63,9 +63,17 @@ describe("the first folded request", () => {
 	});
 });
 
-it("goes on where one step fills the window, and the provider refuses the limit on output that is left", async () => {
-	const pi = await startOn(route("budget", { contextWindow: 32_768, maxTokens: 4096 }));
-	pi.model.tolerated = ["max_tokens"];
-	await pi.run("Read them all", [parallel(...pi.reads(20)), say("All read.")]);
-	expect([pi.model.refusals, pi.outcome]).toEqual([[expect.stringContaining("max_tokens")], "All read."]);
+describe("where one step fills the window, and the provider refuses the limit on output that is left", () => {
+	it.each([
+		["on", true, true, "All read."],
+		["off", false, true, "All read."],
+		["off, and so is compaction", false, false, expect.stringContaining("max_tokens")],
+	])("the run goes on if anything may make room: folding is %s", async (_state, fold, enabled, outcome) => {
+		const small = route("budget", { contextWindow: 32_768, maxTokens: 4096 });
+		const pi = await startOn(small, { settings: { fold }, piSettings: { compaction: { enabled } } });
+		pi.model.tolerated = ["max_tokens"];
+		await pi.run("Read them all", [parallel(...pi.reads(20)), say("All read.")]);
+		expect([pi.model.refusals, pi.outcome]).toEqual([[expect.stringContaining("max_tokens")], outcome]);
+		expect(pi.model.last.text).toContain("Read them all");
+	});
 });

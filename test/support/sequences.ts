@@ -10,7 +10,7 @@ import { startJev } from "./stand-in-jev.ts";
 const { default: steward } = await import("../../src/index.ts");
 
 /** Our tools, with Jev's, take up to this much of every request. Stock Pi has to be answered with that to spare. */
-const OWN_TOKENS = 1200;
+const OWN_TOKENS = 1400;
 
 async function playChecked(player) {
 	process.env.JEV_TIMEOUT_MS = PATIENT_MS;

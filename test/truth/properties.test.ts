@@ -118,9 +118,12 @@ class Author {
 	}
 }
 
-/** A pinned file is shown with all that is known of it, which leaves no mistake unseen. */
+/** A pinned file is shown with all that is known of it, which leaves no mistake unseen. With no budget, reminders show it. */
 async function begin(seed, options) {
-	const pi = await start({ ...options, settings: { buffer: seed % 3, notes: false } });
+	const pi = await start({
+		...options,
+		settings: { buffer: seed % 3, notes: false, ...(seed % 4 ? {} : { digestBudget: 0 }) },
+	});
 	for (const path of seed % 2 ? PATHS : [])
 		pi.session.sessionManager.appendCustomEntry("steward-pin-file", { v: 1, path, pinned: true });
 	await pi.run("Begin", fillers());
@@ -178,7 +181,7 @@ it("shows as current only passages that are in the file, at their line numbers",
 		count("edits", countEdits(pi));
 		rmSync(cwd, { recursive: true });
 	});
-	const least = { "steward-fold": 8, "steward-reminder": 0.3, compaction: 2, changes: 2, edits: 2 };
+	const least = { "steward-fold": 8, "steward-reminder": 0.8, compaction: 2, changes: 2, edits: 2 };
 	for (const [name, amount] of Object.entries(least)) expect(perSeed[name], name).toBeGreaterThan(amount);
 	if (process.env.TRUTH_SEEDS) console.log(perSeed);
 });

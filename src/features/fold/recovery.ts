@@ -4,7 +4,7 @@ import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
 import { foldAfterRefusal } from "../../engine/policy/fold.ts";
 import { measure } from "../../engine/policy/size.ts";
 import { amongDrafts } from "../../pi/boundary.ts";
-import { foldEntry, toCustomDraft } from "../../pi/decisions.ts";
+import { backstopEntry, foldEntry, toCustomDraft } from "../../pi/decisions.ts";
 import { isStaleThinkingError } from "../../pi/stale-thinking.ts";
 import { situationOf } from "../../runtime/folding.ts";
 import type { Services } from "../../runtime/services.ts";
@@ -33,9 +33,13 @@ export function recoverFromRefusals(services: Services): void {
 		// A request that leaves no room to answer is also refused in other words, such as for its limit on output.
 		const isFull = measure(situation.history).tokens >= situation.profile.window - KEPT_FREE;
 		const isTooLarge = wasCutOff || isFull || isContextOverflow(reply);
-		const fold = situation.settings.fold && isTooLarge ? foldAfterRefusal(situation, last) : undefined;
+		const { settings, profile } = situation;
+		// With folding off, the same cut is made as a compaction, where those are on and are ours to make.
+		const mayCut = settings.fold || (profile.autoCompacts && services.settings.get(ctx).compaction === "verbatim");
+		const fold = mayCut && isTooLarge ? foldAfterRefusal(situation, last) : undefined;
 		if (!fold) return undefined;
-		const folding = toCustomDraft(foldEntry(services.state.branch(ctx), fold, situation.profile));
-		return { entries: amongDrafts(entries, [omission, folding]), continue: true };
+		const branch = services.state.branch(ctx);
+		const smaller = settings.fold ? toCustomDraft(foldEntry(branch, fold, profile)) : backstopEntry(branch, fold);
+		return { entries: amongDrafts(entries, [omission, smaller]), continue: true };
 	});
 }

@@ -14,6 +14,8 @@ const REWRITING = new Set([
 ]);
 /** Beside the system prompt, the recent steps and room to answer, a window holds this share of the user's words. */
 const WORDS_SHARE = 1 / 6;
+/** In a window as small as this, a digest has room for little more than its frame. */
+const TINY_WINDOW = 8192;
 
 const textsOf = (message) =>
 	blocksOf(message)
@@ -55,7 +57,10 @@ export class RequestChecks {
 			.messages("user")
 			.filter(({ id }) => !dropped.has(id))
 			.map(({ message }) => textsOf(message));
-		const fit = countTokens(prompts.join("\n")) <= this.smallestWindow * WORDS_SHARE;
+		// A paste that takes over half of a digest is cut before a pin is given up.
+		const share = WORDS_SHARE / (pi.entries("steward-pin").length + pi.entries("steward-pin-file").length ? 2 : 1);
+		const room = this.smallestWindow * (this.smallestWindow > TINY_WINDOW ? share : WORDS_SHARE / 3);
+		const fit = countTokens(prompts.join("\n")) <= room;
 		const lost = prompts
 			.map((words) => (fit ? words.trim() : words.split("\n")[0]))
 			.find((words) => !request.texts.some((text) => text.includes(words)));
