@@ -116,6 +116,16 @@ describe("no title or name outlives the text that it was made from", () => {
 		expect(labels(pi)).toEqual([[], undefined]);
 	});
 
+	it("in a session that was started from its topic", async () => {
+		const pi = await startPi(WORDS);
+		await tell(pi, INVOICE, BLOG);
+		pi.answers = ["Invoice", "new session"];
+		await pi.command("/topics");
+		edit(pi, { content: "Invoice a client" });
+		await pi.run("go on");
+		await expect.poll(() => labels(pi)).toEqual([["Invoice a client"], "Invoice a client"]);
+	});
+
 	it("when a model put it in other words, in this title or the next", async () => {
 		const pi = await startPi();
 		const answers = ["Bill for W. B.", "NEW: Post for W. B."];
