@@ -17,7 +17,7 @@ const CAUTION = 2;
 /** A fold takes out at least this share of the request; less will do where the window is filling up. */
 export const LEAST_GAIN = { usual: 0.25, crowded: 0.05 };
 /** A first fold that costs over this share of the session's bill waits until it has been paid for so many times. */
-const FIRST_FOLD = { risk: 0.08, patience: 3 };
+const FIRST_FOLD = { risk: 0.065, patience: 3.5 };
 /** Shares of the usable size, or of a limit: where a request is crowded, and what the steps kept may then take. */
 export const CROWDED = { from: 0.85, kept: 0.5 };
 /** What a first digest is expected to take. Few fill their budget. */
