@@ -52,7 +52,7 @@ describe("a fold", () => {
 
 	it("keeps or folds a step whole, with all its parallel calls, and never edits a signed message", async () => {
 		const pi = await startPi({ settings: { buffer: 3 } });
-		for (let round = 0; round < 30; round++) {
+		for (let round = 0; round < 36; round++) {
 			await pi.run("go on", [
 				{ ...parallel(...pi.reads(7)), thinking: `Round ${round} needs seven files.` },
 				{ text: "Read them.", thinking: "That will do." },
