@@ -236,6 +236,9 @@ export class Branch {
 			this.update({ rewrittenAt: this.length });
 		} else if (type === "steward-settings") {
 			const { v: _version, ...values } = data;
+			// A compaction's images are sent only while folding is on.
+			if (values.fold === !(this.settings.fold ?? true) && state.compaction.images.length)
+				this.update({ rewrittenAt: this.length });
 			this.settings = { ...this.settings, ...values };
 			if (values.fold === false) this.liftFold();
 		} else if (type === "steward-unfold") this.liftFold();

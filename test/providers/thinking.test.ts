@@ -1,6 +1,7 @@
 // Claude from 5.1 on refuses thinking whose prefix has changed. Other models need theirs back.
 import { describe, expect, it } from "vitest";
 import { markerOf } from "../support/project.ts";
+import { picture } from "../support/providers/inputs.ts";
 import { DEAR_READS, route } from "../support/providers/routes.ts";
 import { startOn } from "../support/providers/start.ts";
 import { say } from "../support/scripted-model.ts";
@@ -59,6 +60,18 @@ describe("a model that refuses stale thinking", () => {
 		await pi.work(14);
 		await pi.session.compact();
 		await expectToGoOn(pi);
+	});
+
+	it("goes on when a compaction's images leave with folding, and come back with it", async () => {
+		const pi = await startOn(gateway(), { settings });
+		await pi.run("Match this design", [say("I will.")], { images: [picture(1, 500)] });
+		await pi.work(14);
+		await pi.session.compact();
+		await expectToGoOn(pi);
+		for (const command of ["/context off", "/context on"]) {
+			await pi.command(command);
+			await expectToGoOn(pi);
+		}
 	});
 
 	it("goes on after the backstop", async () => {
