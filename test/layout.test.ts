@@ -33,6 +33,7 @@ describe("imports", () => {
 	/** A layer may import those of its own rank and of lower ones. */
 	const RANKS = {
 		engine: 0,
+		"lazily.ts": 1,
 		settings: 1,
 		secrets: 2,
 		pi: 3,
@@ -53,6 +54,11 @@ describe("imports", () => {
 
 	it("never go from one feature to another", () => {
 		expect(importsWhere((from, to) => from.feature && to.feature && from.feature !== to.feature)).toEqual([]);
+	});
+
+	it("take turns, where a running Pi makes them on first use", () => {
+		const inPi = files.filter(({ layer }) => layer !== "cli" && layer !== "load.ts");
+		expect(matching(inPi, /(?<!lazily\(\s*\(\) =>\s*)import\("\.[^"]+"\)/g)).toEqual([]);
 	});
 
 	it("form no cycle", () => {

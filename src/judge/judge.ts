@@ -1,4 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { lazily } from "../lazily.ts";
 import type { Services } from "../runtime/services.ts";
 import type { JevFeature } from "../settings/schema.ts";
 import type { JudgeClient } from "./client.ts";
@@ -60,7 +61,7 @@ export class Judge {
 		const signal = AbortSignal.any([consent.signal, services.lifetime.signal]);
 		const registry = ctx.modelRegistry;
 		const chatProvider = ctx.model?.provider;
-		const { openClient } = await import("./client.ts");
+		const { openClient } = await lazily(() => import("./client.ts"));
 		return openClient(registry, model, signal, {
 			chatProvider,
 			allowed: () => !signal.aborted && this.granted(ctx, feature),

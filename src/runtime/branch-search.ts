@@ -1,9 +1,10 @@
 import type { ItemSearch } from "../engine/search/item-search.ts";
+import { lazily } from "../lazily.ts";
 import type { Branch } from "../pi/branch.ts";
 import { inSlices } from "./slices.ts";
 
 const startSearch = (): { ready: Promise<ItemSearch> } => ({
-	ready: import("../engine/search/item-search.ts").then((module) => new module.ItemSearch()),
+	ready: lazily(() => import("../engine/search/item-search.ts")).then((module) => new module.ItemSearch()),
 });
 
 /** The branch's search, brought up to date. Parallel callers take turns. */

@@ -1,10 +1,6 @@
 // What the features that fold, compact or show a fold have in common.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { DigestContext } from "../engine/digest/options.ts";
-import { WORDS_LEFT_OUT } from "../engine/digest/render/render.ts";
-import { formatTokens } from "../engine/format.ts";
-import { type Fold, forceFold } from "../engine/policy/fold.ts";
-import type { FoldReason } from "../engine/policy/fold-reasons.ts";
+import { type DigestContext, WORDS_LEFT_OUT } from "../engine/digest/options.ts";
 import type { Decision } from "../engine/policy/policy.ts";
 import type { Situation } from "../engine/policy/situation.ts";
 import { condensationOf } from "../engine/transcript/history.ts";
@@ -12,7 +8,7 @@ import { cachedJudgments } from "../judge/scores.ts";
 import { entriesOf } from "../pi/decisions.ts";
 import { openDisk } from "../pi/disk.ts";
 import { RECALL_TOOL } from "../pi/vocabulary/index.ts";
-import { folds, whyNotFolding } from "./fold-switch.ts";
+import { folds } from "./fold-switch.ts";
 import { showFooter } from "./footer.ts";
 import type { Services } from "./services.ts";
 import { topicStarts } from "./topics.ts";
@@ -54,19 +50,4 @@ export function carryOut(services: Services, ctx: ExtensionContext, decision: De
 	for (const { type, data } of entriesOf(services.state.branch(ctx), decision, profile))
 		services.state.store(type, data);
 	if (decision.fold || decision.unfold) showFooter(services, ctx);
-}
-
-/** Folds at once, at any size. Returns nothing where a fold would not make the request smaller. */
-export function foldNow(services: Services, ctx: ExtensionContext, reason: FoldReason): Fold | undefined {
-	const situation = situationOf(services, ctx);
-	const fold = situation?.settings.fold ? forceFold(situation, reason) : undefined;
-	if (situation && fold) carryOut(services, ctx, { fold }, situation);
-	return fold;
-}
-
-export function describeOutcome(services: Services, ctx: ExtensionContext, fold: Fold | undefined): string {
-	if (!fold) return folds(services, ctx) ? "Nothing to fold yet." : whyNotFolding(services, ctx);
-	const percent = Math.round((100 * fold.hidden) / (fold.after + fold.hidden));
-	const against = percent > 0 ? `, ${percent}% less than unfolded` : "";
-	return `Context: ${formatTokens(fold.before)} → ${formatTokens(fold.after)} tokens${against}.`;
 }

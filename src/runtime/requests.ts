@@ -4,7 +4,7 @@ import type { Request } from "../pi/request.ts";
 import type { Lifetime } from "./lifetime.ts";
 import type { SessionState } from "./session-state.ts";
 
-type Shaper = (request: Request, ctx: ExtensionContext) => AgentMessage[] | undefined;
+type Shaper = (request: Request, ctx: ExtensionContext) => Promise<AgentMessage[] | undefined>;
 type Observer = (ctx: ExtensionContext, sent: readonly AgentMessage[]) => void;
 
 /** The one hook on model requests: record what other extensions hid, shape the request, then tell the observers. */
@@ -17,8 +17,8 @@ export class Requests {
 	constructor(pi: ExtensionAPI, state: SessionState, lifetime: Lifetime) {
 		this.state = state;
 		this.lifetime = lifetime;
-		pi.on("context_with_system", ({ messages }, ctx) => {
-			const shaped = this.handle(messages, ctx);
+		pi.on("context_with_system", async ({ messages }, ctx) => {
+			const shaped = await this.handle(messages, ctx);
 			return shaped && { messages: shaped };
 		});
 	}
@@ -46,22 +46,14 @@ export class Requests {
 		return true;
 	}
 
-	private handle(messages: AgentMessage[], ctx: ExtensionContext): AgentMessage[] | undefined {
+	private async handle(messages: AgentMessage[], ctx: ExtensionContext): Promise<AgentMessage[] | undefined> {
 		const branch = this.state.branch(ctx);
 		const { request, views } = branch.match(messages);
 		if (views.length || branch.watchedFrom === undefined) this.state.store("steward-seen", { views });
 		else branch.markSeen();
-		const shaped = this.guarded(ctx, () => this.shaper?.(request, ctx));
-		for (const observer of this.observers) this.guarded(ctx, () => observer(ctx, shaped ?? messages));
+		const shaped = await this.shaper?.(request, ctx).catch((error) => void this.lifetime.reportFault(ctx, error));
+		for (const observer of this.observers)
+			void this.lifetime.background(ctx, async () => observer(ctx, shaped ?? messages));
 		return shaped;
-	}
-
-	private guarded<T>(ctx: ExtensionContext, work: () => T): T | undefined {
-		try {
-			return work();
-		} catch (error) {
-			this.lifetime.reportFault(ctx, error);
-			return undefined;
-		}
 	}
 }

@@ -1,6 +1,7 @@
 // The one redactor, for all that leaves the conversation.
 import { setImmediate as nextTick } from "node:timers/promises";
 import { pack } from "../engine/lists.ts";
+import { lazily } from "../lazily.ts";
 import { type LongWord, longWordsIn } from "./long-words.ts";
 import { isSecretName } from "./names.ts";
 import { spansNearNames } from "./near-names.ts";
@@ -21,7 +22,7 @@ async function secretsByRules(words: LongWord[][]): Promise<Map<string, string[]
 	for (const ofText of words)
 		for (const { word } of ofText) if (!isPlain(word) || UNBROKEN.test(word)) distinct.add(word);
 	if (distinct.size === 0) return new Map();
-	const { lintWords } = await import("./rule-set.ts");
+	const { lintWords } = await lazily(() => import("./rule-set.ts"));
 	return lintWords([...distinct]);
 }
 

@@ -1,7 +1,8 @@
 // The topics of a recorded session, with titles that are fit to show.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { asTyped, ownWords } from "../../engine/topics/own-words.ts";
-import { plainlyContinues, sharesWords } from "../../engine/topics/rules.ts";
+import { plainlyContinues } from "../../engine/topics/rules.ts";
+import { sharesWords } from "../../engine/topics/shared-words.ts";
 import { firstWords, withoutRedacted } from "../../engine/topics/titles.ts";
 import type { History } from "../../engine/transcript/history.ts";
 import type { Recording } from "../../pi/session-file.ts";

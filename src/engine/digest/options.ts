@@ -1,6 +1,9 @@
 import type { Disk } from "../files/disk-check.ts";
 import type { Weights } from "./weights.ts";
 
+/** In a digest that could not hold every message of the user's. */
+export const WORDS_LEFT_OUT = "of the user's messages are left out here for lack of room";
+
 /** What a decision model thought of an item: keep it `whole`, rank it by `score`, or, if `stale`, leave it out. */
 export interface Judgment {
 	score: number;

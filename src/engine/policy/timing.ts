@@ -108,3 +108,10 @@ export function assessFold(situation: Situation, digestTokens?: number): Outlook
 	const topicIsNew = topics.length > 1 && (topics.at(-1) as number) >= Math.max(cut, current.at);
 	return topicIsNew && paid >= cost * PATIENCE.newTopic ? { ...outlook, reason: "topic" } : outlook;
 }
+
+/** Nothing has been taken out and no fold is due, so there is nothing to decide. A host need not load the digest yet. */
+export function isUneventful(situation: Situation): boolean {
+	const { fold, compaction, reminders, items } = situation.history;
+	if (fold || compaction.cut || compaction.text || reminders.length) return false;
+	return items.every(({ droppedTokens }) => droppedTokens === undefined) && !assessFold(situation).reason;
+}

@@ -1,6 +1,5 @@
 import { baseName, listFiles } from "../files/file-lists.ts";
 import { clamp } from "../lists.ts";
-import { termsIn } from "../search/terms.ts";
 import type { Item } from "../transcript/item.ts";
 import { isAcknowledgement, wordEnds } from "../transcript/prompts.ts";
 import { ownWords } from "./own-words.ts";
@@ -30,10 +29,14 @@ const POINTS_BACK =
 const ANNOUNCES_CHANGE =
 	/\b(?:new|different|another|next|other) (?:task|topic|thing|question|issue)|\bunrelated\b|\bswitch(?:ing)? to\b|otro tema|otra cosa|另外|换个|別の|別件|다른/iu;
 
+export function announcesChange(words: string): boolean {
+	return ANNOUNCES_CHANGE.test(words.slice(0, 200));
+}
+
 /** Whether a message so plainly carries on from `items[start..index)` that no model need be asked. */
 export function plainlyContinues(items: readonly Item[], start: number, index: number): boolean {
 	const words = ownWords(items[index]);
-	if (ANNOUNCES_CHANGE.test(words.slice(0, 200))) return false;
+	if (announcesChange(words)) return false;
 	const length = wordEnds(words, SHORT_WORDS + 1).length;
 	if (isAcknowledgement(words) || length <= TERSE_WORDS || (length <= SHORT_WORDS && POINTS_BACK.test(words)))
 		return true;
@@ -41,16 +44,5 @@ export function plainlyContinues(items: readonly Item[], start: number, index: n
 	const files = new Set([...readFiles, ...modifiedFiles].map(baseName));
 	return (words.slice(0, 4000).match(/[\p{L}\p{N}_-][\p{L}\p{N}_.-]{0,80}\.\w{1,8}/gu) ?? []).some((name) =>
 		files.has(name),
-	);
-}
-
-/** Where no model may be asked: whether a message shares enough words with the topic's last exchanges to belong to it. */
-export function sharesWords(items: readonly Item[], start: number, index: number): boolean {
-	const words = ownWords(items[index]).slice(0, 2000);
-	const said = items.slice(start, index).filter(({ role, text }) => text && (role === "user" || role === "assistant"));
-	const known = new Set(said.slice(-8).flatMap(({ text }) => termsIn(text.slice(0, 2000))));
-	const terms = [...new Set(termsIn(words))];
-	return (
-		!ANNOUNCES_CHANGE.test(words.slice(0, 200)) && terms.filter((term) => known.has(term)).length >= terms.length * 0.4
 	);
 }

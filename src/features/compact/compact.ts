@@ -19,6 +19,7 @@ import { stillHolds } from "../../engine/transcript/hiding.ts";
 import { type Item, tokensOf } from "../../engine/transcript/item.ts";
 import type { Decision } from "../../judge/history.ts";
 import { isClient, type Judge } from "../../judge/judge.ts";
+import { lazily } from "../../lazily.ts";
 import type { CompactionMark } from "../../pi/entries.ts";
 import { compactionSettings } from "../../pi/model.ts";
 import { withDeadline } from "../../runtime/deadline.ts";
@@ -81,7 +82,7 @@ async function askJev(
 	const deadline = withDeadline(JEV_DEADLINE_MS, signal);
 	const client = await judge.open(ctx, "history");
 	if (!isClient(client)) return [];
-	const { judgePairs } = await import("../../judge/history.ts");
+	const { judgePairs } = await lazily(() => import("../../judge/history.ts"));
 	const { decisions, failure } = await judgePairs(client, input.history, cut, keepThreshold(), deadline);
 	judge.report(ctx, failure);
 	return decisions;

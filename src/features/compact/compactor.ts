@@ -6,8 +6,8 @@ import type {
 	TurnEndEvent,
 } from "@earendil-works/pi-coding-agent";
 import { formatTokens } from "../../engine/format.ts";
-import { decideBackstop } from "../../engine/policy/policy.ts";
 import type { Judge } from "../../judge/judge.ts";
+import { lazily } from "../../lazily.ts";
 import { amongDrafts } from "../../pi/boundary.ts";
 import { backstopEntry, foldEntry, toCustomDraft } from "../../pi/decisions.ts";
 import { situationOf, tellIfWordsAreLeftOut } from "../../runtime/folding.ts";
@@ -57,7 +57,7 @@ export class Compactor {
 	/** Makes a compaction, or tells the user why there is none. */
 	async make(ctx: ExtensionContext, order: Order): Promise<Compaction | undefined> {
 		const { services } = this;
-		const result = await (await import("./compact.ts")).compact(services, this.judge, ctx, order);
+		const result = await (await lazily(() => import("./compact.ts"))).compact(services, this.judge, ctx, order);
 		if (services.lifetime.ended) return undefined;
 		if (typeof result === "string") services.notices.say(ctx, `Not compacted: ${result}. Nothing was lost.`, "warning");
 		else tellIfWordsAreLeftOut(services, ctx, result.summary);
@@ -132,7 +132,9 @@ export class Compactor {
 
 	private async backstop(ctx: ExtensionContext): Promise<SessionBoundaryDraft[]> {
 		const { services } = this;
-		const situation = services.state.history(ctx).fold && situationOf(services, ctx);
+		if (!services.state.history(ctx).fold) return [];
+		const { decideBackstop } = await lazily(() => import("../../engine/policy/policy.ts"));
+		const situation = services.lifetime.ended ? undefined : situationOf(services, ctx);
 		const due = situation && decideBackstop(situation);
 		const fold = due?.fold ?? situation?.history.fold;
 		if (!situation || !due || !fold) return [];

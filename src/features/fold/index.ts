@@ -2,8 +2,11 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { formatTokens } from "../../engine/format.ts";
 import { FOLD_REASONS } from "../../engine/policy/fold-reasons.ts";
-import { decide } from "../../engine/policy/policy.ts";
+import type { Decision } from "../../engine/policy/policy.ts";
+import type { Situation } from "../../engine/policy/situation.ts";
+import { isUneventful } from "../../engine/policy/timing.ts";
 import { shouldWarm } from "../../engine/policy/warming.ts";
+import { lazily } from "../../lazily.ts";
 import { readEntry } from "../../pi/entries.ts";
 import { applyFold } from "../../pi/folded-request.ts";
 import { RECALL_TOOL } from "../../pi/vocabulary/index.ts";
@@ -15,29 +18,36 @@ import { lookAhead } from "./look-ahead.ts";
 import { NoteWriter } from "./note-writer.ts";
 import { recoverFromRefusals } from "./recovery.ts";
 
-/** Does what the policy says before a request. Returns whether it wants a note. */
-function followPolicy(services: Services, ctx: ExtensionContext, notes: NoteWriter): boolean {
-	try {
-		const situation = situationOf(services, ctx);
-		if (!situation) return false;
-		const decision = decide({ ...situation, noteCall: notes.status(situation) });
-		carryOut(services, ctx, decision, situation);
-		return !!decision.askForNote;
-	} catch (error) {
-		// The fold that is already there must still be applied, or the request would jump to its unfolded size.
-		services.lifetime.reportFault(ctx, error);
-		return false;
-	}
+/** Returns a function that does what the policy says before a request, and tells whether it wants a note. */
+function policyFollower(services: Services, notes: NoteWriter): (ctx: ExtensionContext) => Promise<boolean> {
+	let policy: { decide(situation: Situation): Decision } | undefined;
+	return async (ctx) => {
+		try {
+			const early = policy ? undefined : situationOf(services, ctx);
+			if (early && isUneventful(early)) return false;
+			policy ??= await lazily(() => import("../../engine/policy/policy.ts"));
+			const situation = situationOf(services, ctx);
+			if (!situation) return false;
+			const decision = policy.decide({ ...situation, noteCall: notes.status(situation) });
+			carryOut(services, ctx, decision, situation);
+			return !!decision.askForNote;
+		} catch (error) {
+			// The fold that is already there must still be applied, or the request would jump to its unfolded size.
+			services.lifetime.reportFault(ctx, error);
+			return false;
+		}
+	};
 }
 
 export function setUpFolding(services: Services): void {
 	const { pi, state, tools } = services;
 	const notes = new NoteWriter(services);
+	const followPolicy = policyFollower(services, notes);
 	lookAhead(services);
 	recoverFromRefusals(services);
 
-	services.requests.shapeWith((request, ctx) => {
-		const wantsNote = followPolicy(services, ctx, notes);
+	services.requests.shapeWith(async (request, ctx) => {
+		const wantsNote = await followPolicy(ctx);
 		const messages = applyFold(state.branch(ctx), request, {
 			modelOf: (provider, id) => ctx.modelRegistry.find(provider, id),
 			thinkingIsOff: ctx.thinkingLevel === "off",

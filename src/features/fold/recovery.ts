@@ -1,8 +1,8 @@
 // Where a request was refused and Pi has given up, makes one that will be taken, and has the run go on.
 import { isContextOverflow } from "@earendil-works/pi-ai";
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
-import { foldAfterRefusal } from "../../engine/policy/fold.ts";
 import { measure } from "../../engine/policy/size.ts";
+import { lazily } from "../../lazily.ts";
 import { amongDrafts } from "../../pi/boundary.ts";
 import { backstopEntry, foldEntry, toCustomDraft } from "../../pi/decisions.ts";
 import { isStaleThinkingError } from "../../pi/stale-thinking.ts";
@@ -14,15 +14,17 @@ const KEPT_FREE = 4096;
 
 export function recoverFromRefusals(services: Services): void {
 	// Pi recovers once, and only where it finds something to compact. It cannot see the images that go with a digest.
-	services.pi.on("agent_before_settle", ({ entries }, ctx) => {
+	services.pi.on("agent_before_settle", async ({ entries }, ctx) => {
 		const { items } = services.state.history(ctx);
 		const last = items.findLastIndex(({ role }) => role !== "compaction");
 		const entry = ctx.sessionManager.getEntry(items[last]?.id ?? "");
 		const reply = entry?.type === "message" && entry.message.role === "assistant" ? entry.message : undefined;
 		// Pi takes away an answer that the window cut off, to try again after a compaction.
 		const wasCutOff = reply?.stopReason === "length" && items[last]?.role === "hidden";
-		const situation = wasCutOff || reply?.stopReason === "error" ? situationOf(services, ctx) : undefined;
-		if (!entry || !reply || !situation) return undefined;
+		if (!entry || !reply || !(wasCutOff || reply.stopReason === "error")) return undefined;
+		const { foldAfterRefusal } = await lazily(() => import("../../engine/policy/fold.ts"));
+		const situation = situationOf(services, ctx);
+		if (!situation) return undefined;
 		const omission: SessionBoundaryDraft = { type: "context_edit", targetId: entry.id, replacement: null };
 
 		// The branch now has the refusal on record, so the next request goes without that thinking.

@@ -1,9 +1,10 @@
 // `/context` and its words. They work in every mode; in the terminal, those that only show something open a screen.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../engine/text.ts";
+import { lazily } from "../../lazily.ts";
 import { bareId } from "../../pi/vocabulary/index.ts";
+import { foldNow } from "../../runtime/fold-now.ts";
 import { historyInSight } from "../../runtime/fold-switch.ts";
-import { describeOutcome, foldNow } from "../../runtime/folding.ts";
 import { showFooter } from "../../runtime/footer.ts";
 import type { Services } from "../../runtime/services.ts";
 import type { Plan } from "./actions/action.ts";
@@ -116,7 +117,7 @@ async function answer(
 		case "show":
 			return showItem(history, findItem(services, ctx, rest) ?? noEntry(rest), layout);
 		case "fold":
-			return [describeOutcome(services, ctx, foldNow(services, ctx, "asked"))];
+			return [foldNow(services, ctx)];
 		case "help":
 			return Object.entries(WORDS).map(([each, { does }]) => `${usageOf(each as Word).padEnd(34)}${does}`);
 		default:
@@ -136,7 +137,7 @@ export async function contextCommand(services: Services, ctx: ExtensionContext, 
 	const [word, rest] = splitWord(args.trimEnd());
 	const tab = ctx.mode === "tui" && !rest ? SCREENS.get(word) : undefined;
 	if (tab) {
-		const { ContextScreen } = await import("./screens/context-screen.ts");
+		const { ContextScreen } = await lazily(() => import("./screens/context-screen.ts"));
 		const exit = await ctx.ui.custom<Exit>(
 			(tui, theme, _keys, done) => new ContextScreen(services, ctx, tab, tui, theme, done),
 		);

@@ -1,5 +1,6 @@
 // `/context`. All that it does is loaded on first use.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { lazily } from "../../lazily.ts";
 import { showFooter } from "../../runtime/footer.ts";
 import type { Services } from "../../runtime/services.ts";
 import { completeWord } from "../../runtime/tools.ts";
@@ -23,9 +24,9 @@ export function setUpInspector(services: Services): void {
 			if (!typed.includes(" ")) return typed in words ? [] : completeWord(words, typed);
 			const ctx = session;
 			return ctx
-				? import("./completion.ts").then(({ completeArgument }) => completeArgument(services, ctx, typed))
+				? lazily(() => import("./completion.ts")).then(({ completeArgument }) => completeArgument(services, ctx, typed))
 				: [];
 		},
-		handler: async (args, ctx) => (await import("./command.ts")).contextCommand(services, ctx, args),
+		handler: async (args, ctx) => (await lazily(() => import("./command.ts"))).contextCommand(services, ctx, args),
 	});
 }

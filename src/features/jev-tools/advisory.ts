@@ -2,6 +2,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { oneLine } from "../../engine/text.ts";
 import { isAcknowledgement } from "../../engine/transcript/prompts.ts";
 import { isClient, type Judge } from "../../judge/judge.ts";
+import { lazily } from "../../lazily.ts";
 import { PI_TOOLS } from "../../pi/vocabulary/index.ts";
 import type { Services } from "../../runtime/services.ts";
 
@@ -29,7 +30,7 @@ export function setUpAdvisory(services: Services, judge: Judge): void {
 			.map(({ name, description }) => ({ name, description }));
 		const client = tools.length ? await judge.open(ctx, "tools") : undefined;
 		if (!client || !isClient(client)) return;
-		const { pickTool } = await import("./judgments.ts");
+		const { pickTool } = await lazily(() => import("./judgments.ts"));
 		const pick = await pickTool(client, { task, tools }, { deadlineMs: DEADLINE_MS }, false);
 		if ("kind" in pick) return judge.report(ctx, pick);
 		if (!pick.tool || pick.confidence < SURE_ENOUGH || mentioned.has(pick.tool) || client.signal.aborted) return;

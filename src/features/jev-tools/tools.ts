@@ -4,13 +4,14 @@ import { oneLine } from "../../engine/text.ts";
 import type { CallOptions } from "../../judge/call.ts";
 import type { JudgeClient } from "../../judge/client.ts";
 import { isClient, type Judge } from "../../judge/judge.ts";
+import { lazily } from "../../lazily.ts";
 import type { Services } from "../../runtime/services.ts";
 import { textResult } from "../../runtime/tools.ts";
 import type { Outcome } from "./judgments.ts";
 import { AskParameters, BrowseParameters, PickParameters, RouteParameters } from "./schemas.ts";
 
 const DEADLINE_MS = 60_000;
-const judgments = () => import("./judgments.ts");
+const judgments = () => lazily(() => import("./judgments.ts"));
 
 /** Registers the five tools, and returns their names. */
 export function addJevTools(services: Services, judge: Judge, startCtx: ExtensionContext): string[] {
@@ -51,7 +52,7 @@ export function addJevTools(services: Services, judge: Judge, startCtx: Extensio
 			"List the decision models that the configured key can use.",
 			Type.Object({}),
 			async (client, _given, call, ctx) => {
-				const models = await (await import("../../judge/list-models.ts")).listModels(
+				const models = await (await lazily(() => import("../../judge/list-models.ts"))).listModels(
 					client,
 					ctx.modelRegistry,
 					call.signal,

@@ -4,8 +4,8 @@ import { measure, unfoldedTokens } from "../../engine/policy/size.ts";
 import { oneLine } from "../../engine/text.ts";
 import type { Judge } from "../../judge/judge.ts";
 import { cachedJudgments, judgeName } from "../../judge/scores.ts";
+import { lazily } from "../../lazily.ts";
 import { folds, historyInSight, whyNotFolding } from "../../runtime/fold-switch.ts";
-import { describeOutcome, foldNow } from "../../runtime/folding.ts";
 import { describeSaving } from "../../runtime/footer.ts";
 import type { Services } from "../../runtime/services.ts";
 import { completeWord } from "../../runtime/tools.ts";
@@ -95,6 +95,10 @@ function describeStatus(services: Services, judge: Judge, scanner: Scanner, ctx:
 		.join("\n");
 }
 
+async function applyScores(services: Services, ctx: ExtensionContext): Promise<string> {
+	return (await lazily(() => import("../../runtime/fold-now.ts"))).foldNow(services, ctx);
+}
+
 async function rejudge(services: Services, scanner: Scanner, ctx: ExtensionContext): Promise<void> {
 	const { judged, total, failure } = await scanner.rescan(ctx, (done, all) =>
 		ctx.ui.setStatus("steward-scan", `Jev: judged ${done}/${all}`),
@@ -103,7 +107,7 @@ async function rejudge(services: Services, scanner: Scanner, ctx: ExtensionConte
 	ctx.ui.setStatus("steward-scan", undefined);
 	const count = `Jev judged ${judged} of ${plural(total, "candidate")}.`;
 	const applies = failure?.kind !== "cancelled" && (judged || !failure);
-	const outcome = applies ? describeOutcome(services, ctx, foldNow(services, ctx, "asked")) : "";
+	const outcome = applies ? await applyScores(services, ctx) : "";
 	services.notices.say(ctx, [count, outcome, failure?.message].filter(Boolean).join(" "), failure ? "warning" : "info");
 }
 
@@ -127,7 +131,7 @@ export function addJevCommands(services: Services, judge: Judge, scanner: Scanne
 			if (change.jev) scanner.resume();
 			const judged =
 				change.threshold !== undefined && cachedJudgments(services.state.branch(ctx), services.settings.get(ctx)).size;
-			if (judged) lines.unshift(describeOutcome(services, ctx, foldNow(services, ctx, "asked")));
+			if (judged) lines.unshift(await applyScores(services, ctx));
 			const summary = change.jev || asksStatus ? describeState(services, judge, ctx) : `Set ${words.join(" to ")}.`;
 			services.notices.say(ctx, [summary, ...lines].join("\n"));
 			await services.settings.announce(ctx, "command");

@@ -5,6 +5,7 @@ import { type Candidate, candidatesBefore } from "../../judge/candidates.ts";
 import { type Failure, isAboutRequest, isPassing } from "../../judge/failure.ts";
 import { isClient, type Judge } from "../../judge/judge.ts";
 import { judgeName, scoreKey } from "../../judge/scores.ts";
+import { lazily } from "../../lazily.ts";
 import { folds } from "../../runtime/fold-switch.ts";
 import type { Services } from "../../runtime/services.ts";
 
@@ -122,7 +123,7 @@ export class Scanner {
 		};
 		try {
 			const client = await this.judge.open(ctx, "history");
-			const { scoreCandidates } = await import("../../judge/history.ts");
+			const { scoreCandidates } = await lazily(() => import("../../judge/history.ts"));
 			const options = { signal: running.signal, deadlineMs: timeoutMs, retries, onScores };
 			result.failure = isClient(client) ? await scoreCandidates(client, items, [...pending.keys()], options) : client;
 		} finally {

@@ -2,6 +2,7 @@
 import type { ExtensionContext, MessageRenderer } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { oneLine, printable } from "../../engine/text.ts";
+import { lazily } from "../../lazily.ts";
 import { ATTACHMENT, type Attaching, HANDOFF, type Labelled } from "../../memory/messages.ts";
 import { EARLIER_WORDS } from "../../pi/entries.ts";
 import type { Services } from "../../runtime/services.ts";
@@ -55,11 +56,12 @@ export function setUpMemory(services: Services): void {
 			const words = args.trim();
 			if (words.toLowerCase() === "clear" && pending.take(ctx).length)
 				return services.notices.say(ctx, "Nothing is attached now.");
-			await (await import("./recall-command.ts")).recallCommand(services, ctx, words);
+			await (await lazily(() => import("./recall-command.ts"))).recallCommand(services, ctx, words);
 		},
 	});
 	services.tools.addCommand("handoff", {
 		description: "Go on in a new session, from a digest of this one, with an optional goal",
-		handler: async (args, ctx) => (await import("./handoff.ts")).handoffCommand(services, ctx, args.trim()),
+		handler: async (args, ctx) =>
+			(await lazily(() => import("./handoff.ts"))).handoffCommand(services, ctx, args.trim()),
 	});
 }

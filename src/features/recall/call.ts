@@ -1,6 +1,7 @@
 // What the parts of one call of `recall` share.
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { lazily } from "../../lazily.ts";
 import type { Opened } from "../../memory/memory.ts";
 import { describeProgress } from "../../memory/remarks.ts";
 import type { Services } from "../../runtime/services.ts";
@@ -34,7 +35,7 @@ export async function inProject<T>(
 	{ services, ctx, signal, onUpdate }: Call,
 	work: (opened: Opened) => Promise<T>,
 ): Promise<T> {
-	const { withMemory } = await import("../../memory/memory.ts");
+	const { withMemory } = await lazily(() => import("../../memory/memory.ts"));
 	const onProgress = (share: number): void => onUpdate?.(textResult(describeProgress(share), { entries: [] }));
 	return withMemory(services, ctx, { asker: "model", signal, onProgress }, work);
 }

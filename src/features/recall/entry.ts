@@ -4,6 +4,7 @@ import { entryText } from "../../engine/search/parts.ts";
 import { oneLine } from "../../engine/text.ts";
 import { describeItem } from "../../engine/transcript/describe.ts";
 import type { Item } from "../../engine/transcript/item.ts";
+import { lazily } from "../../lazily.ts";
 import { splitId } from "../../memory/hit.ts";
 import { PAST } from "../../memory/render.ts";
 import { textResult } from "../../runtime/tools.ts";
@@ -21,7 +22,7 @@ function noSuchEntry(id: string, where: string): Error {
 }
 
 async function readElsewhere(call: Call, id: string, offset: number): Promise<Result> {
-	const found = await (await import("./elsewhere.ts")).openElsewhere(call, id);
+	const found = await (await lazily(() => import("./elsewhere.ts"))).openElsewhere(call, id);
 	const item = found?.history.items[found.index];
 	if (!found || !item || item.role === "hidden") throw noSuchEntry(id, "in this project's sessions");
 	const { history, index, origin, clean } = found;

@@ -5,6 +5,7 @@ import { plural } from "../../engine/format.ts";
 import { renderBlock } from "../../engine/quoting.ts";
 import { oneLine } from "../../engine/text.ts";
 import type { History } from "../../engine/transcript/history.ts";
+import { lazily } from "../../lazily.ts";
 import { type Hit, isAtPath } from "../../memory/hit.ts";
 import { formatDay, PAST } from "../../memory/render.ts";
 import { list } from "../../memory/search.ts";
@@ -58,7 +59,7 @@ function lastSeen(history: History, path: string, cwd: string): LastSeen | undef
 }
 
 async function lastSeenElsewhere(call: Call, steps: Hit[], path: string): Promise<LastSeen | undefined> {
-	const { openElsewhere } = await import("./elsewhere.ts");
+	const { openElsewhere } = await lazily(() => import("./elsewhere.ts"));
 	const bySession = Map.groupBy(
 		steps.filter(({ origin }) => origin && !origin.abandoned),
 		({ origin }) => origin?.file,

@@ -1,10 +1,10 @@
 // The `recall` tool and how it looks in the terminal. All that it does is loaded on its first call.
-
 import { StringEnum } from "@earendil-works/pi-ai";
 import type { Theme, ToolRenderResultOptions } from "@earendil-works/pi-coding-agent";
 import { type Component, Text, truncateToWidth } from "@earendil-works/pi-tui";
 import { Type } from "typebox";
 import { oneLine, printable } from "../../engine/text.ts";
+import { lazily } from "../../lazily.ts";
 import { RECALL_TOOL } from "../../pi/vocabulary/index.ts";
 import type { Services } from "../../runtime/services.ts";
 import type { Result } from "./call.ts";
@@ -59,7 +59,7 @@ export function setUpRecall(services: Services): void {
 		renderCall,
 		renderResult,
 		async execute(_id, args, signal, onUpdate, ctx) {
-			const { recall } = await import("./recall.ts");
+			const { recall } = await lazily(() => import("./recall.ts"));
 			return recall({ services, ctx, signal, onUpdate }, args as Arguments);
 		},
 	});

@@ -4,6 +4,7 @@ import { Type } from "typebox";
 import { isAcknowledgement } from "../../engine/transcript/prompts.ts";
 import { withoutQuotes } from "../../engine/transcript/quotes.ts";
 import type { Judge } from "../../judge/judge.ts";
+import { lazily } from "../../lazily.ts";
 import { SKILL_ADVICE } from "../../pi/entries.ts";
 import { SKILL_OPENERS } from "../../pi/vocabulary/index.ts";
 import type { Services } from "../../runtime/services.ts";
@@ -28,7 +29,7 @@ export function setUpSkills(services: Services, judge: Judge): void {
 			description: "Find a skill's file. Word the task in the skills' language and usual terms, or give an exact name.",
 			parameters: Type.Object({ task: Type.String() }),
 			async execute(_id, { task }, signal, _onUpdate, toolCtx) {
-				const { result, extra } = await (await import("./suggest.ts")).suggest(
+				const { result, extra } = await (await lazily(() => import("./suggest.ts"))).suggest(
 					services,
 					judge,
 					toolCtx,
@@ -63,7 +64,7 @@ export function setUpSkills(services: Services, judge: Judge): void {
 		]);
 		if (listing?.key !== key) {
 			skills = visible;
-			listing = { key, text: (await import("./listing.ts")).renderListing(skills, hasTool) };
+			listing = { key, text: (await lazily(() => import("./listing.ts"))).renderListing(skills, hasTool) };
 		}
 		// A section of this name takes the place of Pi's, and other extensions still see the roster.
 		options.sections.skills = listing.text;
@@ -80,7 +81,14 @@ export function setUpSkills(services: Services, judge: Judge): void {
 		// A project may choose auto, but may not send the prompts of a user who chose not to.
 		const { user, environment } = services.settings.layers;
 		const withJev = mode === "auto" && (environment.mode ?? user.mode) !== "tool";
-		const content = await (await import("./advice.ts")).advise(services, judge, ctx, prompt, skills, withJev);
+		const content = await (await lazily(() => import("./advice.ts"))).advise(
+			services,
+			judge,
+			ctx,
+			prompt,
+			skills,
+			withJev,
+		);
 		if (content && !services.lifetime.ended)
 			pi.sendMessage({ customType: SKILL_ADVICE, content, display: true, details: { v: 1 } });
 	});

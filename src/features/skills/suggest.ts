@@ -3,6 +3,7 @@ import { oneLine } from "../../engine/text.ts";
 import type { CallOptions } from "../../judge/call.ts";
 import { isClient, type Judge } from "../../judge/judge.ts";
 import type { Routing } from "../../judge/route-skill.ts";
+import { lazily } from "../../lazily.ts";
 import { withDeadline } from "../../runtime/deadline.ts";
 import type { Services } from "../../runtime/services.ts";
 import { Roster, readBody } from "./roster.ts";
@@ -40,7 +41,7 @@ export async function routeWithJev(
 	if (!judge.ready(ctx, "skills")) return undefined;
 	const { shortlistSize } = services.settings.get(ctx);
 	const client = await judge.open(ctx, "skills");
-	const { routeSkill } = await import("../../judge/route-skill.ts");
+	const { routeSkill } = await lazily(() => import("../../judge/route-skill.ts"));
 	const roster = skills.map((skill) => ({
 		name: skill.name,
 		description: skill.description,

@@ -1,5 +1,6 @@
 // No title or session name of ours outlives text that it may have been made from.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { lazily } from "../../lazily.ts";
 import { hiddenBy, outdatedLabels } from "../../pi/titles.ts";
 import type { Services } from "../../runtime/services.ts";
 import { nameSession, readWritten, writeTitle } from "./records.ts";
@@ -31,7 +32,7 @@ export class HidingWatch {
 		for (const id of gone) services.pi.setLabel(id, undefined);
 		for (const id of left) writeTitle(services, ctx, id, titles.get(id), UNTITLED);
 		nameSession(services, ctx);
-		const { titleFromWords } = await import("./pass.ts");
+		const { titleFromWords } = await lazily(() => import("./pass.ts"));
 		for (const id of left) await titleFromWords(services, ctx, id, UNTITLED);
 	}
 

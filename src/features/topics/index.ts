@@ -4,6 +4,7 @@ import { Type } from "typebox";
 import { lastReplyIndex } from "../../engine/transcript/history.ts";
 import { showQuotes } from "../../engine/transcript/quotes.ts";
 import type { Judge } from "../../judge/judge.ts";
+import { lazily } from "../../lazily.ts";
 import type { Services } from "../../runtime/services.ts";
 import { completeWord, textResult } from "../../runtime/tools.ts";
 import { isOneShot } from "../../ui/notices.ts";
@@ -33,7 +34,7 @@ export function setUpTopics(services: Services, judge: Judge): void {
 		promptGuidelines: ["When a message holds a <quote> tag, read it with quoted before you answer"],
 		parameters: Type.Object({ entry: Type.String() }),
 		async execute(_id, { entry }, _signal, _onUpdate, ctx) {
-			const { readQuoted } = await import("./quoted.ts");
+			const { readQuoted } = await lazily(() => import("./quoted.ts"));
 			return textResult(readQuoted(ctx, services.state.branch(ctx), entry.trim()), { entry });
 		},
 	});
@@ -75,10 +76,11 @@ export function setUpTopics(services: Services, judge: Judge): void {
 		getArgumentCompletions: (typed) =>
 			completeWord(/^\w+$/.test(typed) ? { retitle: "Title this session again" } : {}, typed),
 		handler: async (args, ctx) =>
-			(await import("./topics-command.ts")).topicsCommand(services, queue, ctx, args.trim()),
+			(await lazily(() => import("./topics-command.ts"))).topicsCommand(services, queue, ctx, args.trim()),
 	});
 	services.tools.addCommand("quote", {
 		description: "Quote an earlier message in your next one",
-		handler: async (args, ctx) => (await import("./quote-command.ts")).quoteCommand(services, ctx, args.trim()),
+		handler: async (args, ctx) =>
+			(await lazily(() => import("./quote-command.ts"))).quoteCommand(services, ctx, args.trim()),
 	});
 }

@@ -1,9 +1,10 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { ownWords } from "../../engine/topics/own-words.ts";
-import { plainlyContinues, sharesWords } from "../../engine/topics/rules.ts";
+import { plainlyContinues } from "../../engine/topics/rules.ts";
 import { firstWords } from "../../engine/topics/titles.ts";
 import type { Item } from "../../engine/transcript/item.ts";
 import { isClient, type Judge } from "../../judge/judge.ts";
+import { lazily } from "../../lazily.ts";
 import { isPriced, isVirtual } from "../../pi/chat-model.ts";
 import { answeringModel } from "../../pi/model.ts";
 import { billingOf } from "../../pi/prices/billing.ts";
@@ -91,18 +92,18 @@ async function fileMessage(
 	const withJev = judge.ready(ctx, "topics");
 	const withModel = usesModel(services, ctx, withJev);
 
-	const byWords = (open: OpenTopic): Filing => ({
-		kind: sharesWords(items, open.start, index) ? "same" : "new",
-		title: "",
-	});
+	const byWords = async (open: OpenTopic): Promise<Filing> => {
+		const { sharesWords } = await lazily(() => import("../../engine/topics/shared-words.ts"));
+		return { kind: sharesWords(items, open.start, index) ? "same" : "new", title: "" };
+	};
 	let filing: Filing;
 	if (!topic) filing = { kind: "new" };
 	else if (withJev) filing = await decideWithJev(judge, ctx, topic, words);
 	else if (plainlyContinues(items, topic.start, index)) filing = { kind: "same" };
 	else if (withModel) {
 		filing = await askTitleModel(services, ctx, "judge", words, topic);
-		if ("refused" in filing && filing.refused) filing = byWords(topic);
-	} else filing = byWords(topic);
+		if ("refused" in filing && filing.refused) filing = await byWords(topic);
+	} else filing = await byWords(topic);
 	if (!isCurrent()) return false;
 	if ("refused" in filing) return filing.refused;
 	const rewritten = filing.kind === "retitle" ? topic : undefined;

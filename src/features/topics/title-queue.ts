@@ -1,6 +1,7 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Judge } from "../../judge/judge.ts";
+import { lazily } from "../../lazily.ts";
 import type { Services } from "../../runtime/services.ts";
 import { readProgress, startOver } from "./records.ts";
 
@@ -28,7 +29,7 @@ export class TitleQueue {
 		const run = async (): Promise<void> => {
 			// The request that woke us leaves first.
 			await nextTick();
-			const { runPass } = await import("./pass.ts");
+			const { runPass } = await lazily(() => import("./pass.ts"));
 			const { generation } = this;
 			this.waiting = false;
 			await runPass(

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describeError } from "../../engine/format.ts";
 import { sum } from "../../engine/lists.ts";
+import { lazily } from "../../lazily.ts";
 import { readHeader } from "../../pi/session-lines.ts";
 import { isInProject, listSessionFiles, type Scope, type SessionFile } from "../folders.ts";
 import { eachInSlices } from "../slices.ts";
@@ -25,7 +26,7 @@ const PATIENCE_MS = 5000;
 const PAUSE_MS = 25;
 
 async function readSession(file: string, known: SessionRecord | undefined, tools: Tools): Promise<Indexed | undefined> {
-	const { indexSession } = await import("./indexer.ts");
+	const { indexSession } = await lazily(() => import("./indexer.ts"));
 	try {
 		return await indexSession(file, known, tools);
 	} catch (error) {

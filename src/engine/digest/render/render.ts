@@ -3,14 +3,13 @@ import { renderBlock } from "../../quoting.ts";
 import type { Candidate } from "../candidates/candidate.ts";
 import type { MeasuredFile } from "../facts.ts";
 import type { FittedGuards } from "../guards/fit.ts";
+import { WORDS_LEFT_OUT } from "../options.ts";
 import type { Scene } from "../scene.ts";
 import type { Frame } from "./frame.ts";
 import { renderOutline } from "./outline.ts";
 import { describeChanges, renderPassages } from "./passages.ts";
 
 const LEFT_IDS = 30;
-/** In a digest that could not hold every message of the user's. */
-export const WORDS_LEFT_OUT = "of the user's messages are left out here for lack of room";
 
 interface Placed {
 	order: number;

@@ -3,8 +3,8 @@ import type { ExtensionContext, Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, matchesKey, type TUI, wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { clamp } from "../../../engine/lists.ts";
 import type { Item } from "../../../engine/transcript/item.ts";
+import { foldNow } from "../../../runtime/fold-now.ts";
 import { folds } from "../../../runtime/fold-switch.ts";
-import { describeOutcome, foldNow } from "../../../runtime/folding.ts";
 import { showFooter } from "../../../runtime/footer.ts";
 import type { Services } from "../../../runtime/services.ts";
 import { frame } from "../../../ui/picker.ts";
@@ -123,7 +123,7 @@ export class ContextScreen implements Component {
 		else if (action && tab.item !== undefined) this.begin(action, tab.item);
 		else if (this.name === "Overview" && matchesKey(data, "s")) this.close("settings");
 		else if (this.name === "Overview" && matchesKey(data, "f")) {
-			this.notice = describeOutcome(services, ctx, foldNow(services, ctx, "asked"));
+			this.notice = foldNow(services, ctx);
 			this.tab = this.open();
 		} else tab.handleInput(data);
 	}

@@ -3,6 +3,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { formatTokens } from "../../../engine/format.ts";
 import { measure } from "../../../engine/policy/size.ts";
 import { oneLine } from "../../../engine/text.ts";
+import { lazily } from "../../../lazily.ts";
 import { folds, historyInSight, whyNotFolding } from "../../../runtime/fold-switch.ts";
 import type { Services } from "../../../runtime/services.ts";
 import { KEYS, keyFor } from "../../../settings/schema.ts";
@@ -13,7 +14,7 @@ const COLUMN = 15;
 export async function settingsCommand(services: Services, ctx: ExtensionContext, words: string): Promise<void> {
 	const { notices } = services;
 	if (!words && ctx.mode === "tui") {
-		const { SettingsScreen } = await import("./screen.ts");
+		const { SettingsScreen } = await lazily(() => import("./screen.ts"));
 		return ctx.ui.custom<void>((tui, theme, _keys, done) => new SettingsScreen(services, ctx, tui, theme, done));
 	}
 	const rowOf = (key: Key): string => {
