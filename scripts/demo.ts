@@ -17,10 +17,10 @@ const { cost, contextWindow, name } = getBuiltinModel(PROVIDER, MODEL);
 /** The model answers from its context if it can, and otherwise recalls first. */
 function askAboutTheStart(pi) {
 	const answer = ({ text }) =>
-		say(`It is ${text.match(/Revision note 1: the quota of this module is (\d+)/)?.[1] ?? "unknown"} units.`);
+		say(`It is ${text.match(/Revision note 2: the quota of this module is (\d+)/)?.[1] ?? "unknown"} units.`);
 	const first = (request) =>
-		request.text.includes(markerOf(1)) ? answer(request) : call("recall", { query: "Revision note 1: the quota" });
-	return pi.run("What was the quota of module 1?", [first, answer]);
+		request.text.includes(markerOf(2)) ? answer(request) : call("recall", { query: "Revision note 2: the quota" });
+	return pi.run("What was the quota of module 2?", [first, answer]);
 }
 
 async function play(stock) {
@@ -40,7 +40,7 @@ async function play(stock) {
 		await pi.run(prompt, replies);
 	}
 	const { tokens } = await askAboutTheStart(pi);
-	console.log("  user: What was the quota of module 1?");
+	console.log("  user: What was the quota of module 2?");
 	const recalled = pi.messages("toolResult").find(({ message }) => message.toolName === "recall");
 	if (recalled) {
 		const lines = textOf(recalled.message).split("\n");
