@@ -65,6 +65,20 @@ describe.each(BOTH)("where a request may weigh 1 MB, %s", (_who, stock) => {
 	});
 });
 
+it.each(["google", "opencode", "bedrock", "gateway"])(
+	"goes on where %s refuses the bytes in its own words",
+	async (name) => {
+		const pi = await startOn(route(name, { rules: { maxBytes: MEGABYTE } }), { settings });
+		pi.model.tolerated = ["bytes"];
+		await show(pi, oneEach(3, 200_000));
+		await pi.work(14);
+		await pi.command("/context fold");
+		expect(await show(pi, [[picture(9, 500_000)]])).toEqual([]);
+		expect(pi.model.refusals).not.toEqual([]);
+		expect(pi.model.last.images).toEqual([picture(9, 500_000).data]);
+	},
+);
+
 it("goes on after an image that no request can hold", async () => {
 	const pi = await startOn(capped, { settings });
 	await pi.work(14);

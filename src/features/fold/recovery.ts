@@ -11,6 +11,9 @@ import type { Services } from "../../runtime/services.ts";
 
 /** Pi keeps this much of the window free, and lets an answer have only what is left beyond it. */
 const KEPT_FREE = 4096;
+/** Refusals for bytes or images, few of which Pi takes for an overflow. */
+const TOO_BULKY =
+	/^413\b|(?:payload|request|body|entity).{0,20}(?:too (?:large|big|long)|size exceeds)|too many images/i;
 
 export function recoverFromRefusals(services: Services): void {
 	// Pi recovers once, and only where it finds something to compact. It cannot see the images that go with a digest.
@@ -34,7 +37,7 @@ export function recoverFromRefusals(services: Services): void {
 
 		// A request that leaves no room to answer is also refused in other words, such as for its limit on output.
 		const isFull = measure(situation.history).tokens >= situation.profile.window - KEPT_FREE;
-		const isTooLarge = wasCutOff || isFull || isContextOverflow(reply);
+		const isTooLarge = wasCutOff || isFull || isContextOverflow(reply) || TOO_BULKY.test(reply.errorMessage ?? "");
 		const { settings, profile } = situation;
 		// With folding off, the same cut is made as a compaction, where those are on and are ours to make.
 		const mayCut = settings.fold || (profile.autoCompacts && services.settings.get(ctx).compaction === "verbatim");

@@ -21,7 +21,10 @@ export function prose(language, n, tokens) {
 	const words = WORDS[language];
 	const gap = language === "Japanese" ? "" : " ";
 	let text = "";
-	for (let line = 1; Buffer.byteLength(text) < tokens * 3.6; line++)
-		text += `${n}.${line} ${Array.from({ length: 14 }, () => words[random(words.length)]).join(gap)}\n`;
+	for (let line = 1, bytes = 0; bytes < tokens * 3.6; line++) {
+		const added = `${n}.${line} ${Array.from({ length: 14 }, () => words[random(words.length)]).join(gap)}\n`;
+		text += added;
+		bytes += Buffer.byteLength(added);
+	}
 	return text;
 }

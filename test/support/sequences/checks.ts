@@ -16,6 +16,7 @@ const REWRITING = new Set([
 const WORDS_SHARE = 1 / 6;
 /** In a window as small as this, a digest has room for little more than its frame. */
 const TINY_WINDOW = 8192;
+const ANSWER_ROOM = 5096;
 
 const textsOf = (message) =>
 	blocksOf(message)
@@ -60,7 +61,9 @@ export class RequestChecks {
 		// A paste that takes over half of a digest is cut before a pin is given up.
 		const share = WORDS_SHARE / (pi.entries("steward-pin").length + pi.entries("steward-pin-file").length ? 2 : 1);
 		const room = this.smallestWindow * (this.smallestWindow > TINY_WINDOW ? share : WORDS_SHARE / 3);
-		const fit = countTokens(prompts.join("\n")) <= room;
+		// So it is where the last step leaves the window too little.
+		const left = pi.session.model.contextWindow - ANSWER_ROOM - request.tokens;
+		const fit = countTokens(prompts.join("\n")) <= Math.min(room, left);
 		const lost = prompts
 			.map((words) => (fit ? words.trim() : words.split("\n")[0]))
 			.find((words) => !request.texts.some((text) => text.includes(words)));
