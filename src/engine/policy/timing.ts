@@ -16,8 +16,8 @@ const PATIENCE = { usual: 1, newTopic: 0.8 };
 const CAUTION = 2;
 /** A fold takes out at least this share of the request; less will do where the window is filling up. */
 export const LEAST_GAIN = { usual: 0.25, crowded: 0.05 };
-/** A first fold that costs over this share of the session's bill waits until it has been paid for so many times. */
-const FIRST_FOLD = { risk: 0.065, patience: 3.5 };
+/** A first fold that costs over this share of the bill waits until it has been paid for so many times, or for that size. */
+const FIRST_FOLD = { risk: 0.065, patience: 3.5, upToTokens: 125_000 };
 /** Shares of the usable size, or of a limit: where a request is crowded, and what the steps kept may then take. */
 export const CROWDED = { from: 0.85, kept: 0.5 };
 /** What a first digest is expected to take. Few fill their budget. */
@@ -102,7 +102,7 @@ export function assessFold(situation: Situation, digestTokens?: number): Outlook
 	const cost = fullPrice * cautionOf(situation);
 	// The session may end right after its first fold, and should then have lost next to nothing.
 	const isRisky = (): boolean => fullPrice > FIRST_FOLD.risk * sum(history.items, ({ reply }) => reply?.dollars ?? 0);
-	const isFirst = !current.cut && profile.priced;
+	const isFirst = !current.cut && profile.priced && tokens < FIRST_FOLD.upToTokens;
 	if (isFirst && paid < fullPrice * FIRST_FOLD.patience && isRisky()) return outlook;
 	if (paid >= cost * PATIENCE.usual) return { ...outlook, reason: "pays" };
 	const topicIsNew = topics.length > 1 && (topics.at(-1) as number) >= Math.max(cut, current.at);
