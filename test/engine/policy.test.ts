@@ -66,8 +66,12 @@ describe("a fold", () => {
 		expect(reasonFor(short, { profile: { window: 40_000, threshold: 32_000 } })).toBe("window");
 	});
 
-	it("waits longer where it would be a large part of the session's bill", () => {
-		expect([reasonFor(reading(54, 0.2)), reasonFor(reading(54, 0.01))]).toEqual(["pays", undefined]);
+	it("waits longer where it would be a large part of the session's bill, until the request is large", () => {
+		const profile = { ratesAt: () => ({ read: 0.2e-6, write: 2.5e-6, output: 20e-6 }) };
+		const reasons = [reading(42, 0.2), reading(42, 0.005), reading(54, 0.005)].map((each) =>
+			reasonFor(each, { profile }),
+		);
+		expect(reasons).toEqual(["pays", undefined, "pays"]);
 	});
 
 	it("never comes while folding is off", () => {
