@@ -58,8 +58,10 @@ export class RequestChecks {
 			.messages("user")
 			.filter(({ id }) => !dropped.has(id))
 			.map(({ message }) => textsOf(message));
-		// A paste that takes over half of a digest is cut before a pin is given up.
-		const share = WORDS_SHARE / (pi.entries("steward-pin").length + pi.entries("steward-pin-file").length ? 2 : 1);
+		// A paste that takes over half of a digest is cut before a pin or a written summary is given up.
+		const summaries = pi.entries("compaction").filter(({ details }) => details?.steward?.written);
+		const rivals = [...pi.entries("steward-pin"), ...pi.entries("steward-pin-file"), ...summaries];
+		const share = WORDS_SHARE / (rivals.length ? 2 : 1);
 		const room = this.smallestWindow * (this.smallestWindow > TINY_WINDOW ? share : WORDS_SHARE / 3);
 		// So it is where the last step leaves the window too little.
 		const left = pi.session.model.contextWindow - ANSWER_ROOM - request.tokens;
