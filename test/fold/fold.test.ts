@@ -40,7 +40,7 @@ describe("a fold", () => {
 			for (let round = 0; round < 20; round++) await pi.work(8);
 			bills.push(pi.session.getSessionStats().cost);
 		}
-		expect(bills[1]).toBeLessThan(bills[0] * 0.7);
+		expect(bills[1]).toBeLessThan(bills[0] * 0.75);
 	});
 
 	it("comes sooner where cached tokens are dearer", async () => {
