@@ -70,7 +70,8 @@ export function fitGuards(all: Guard[], ceiling: number): FittedGuards {
 	drop(ofKind("answer").slice(0, -1));
 	drop(ofKind("outcome"));
 	// A short rule is worth more than the body of an old paste.
-	shrink(middle, (paste) => cutTo(paste, LONG_PASTE / 10));
+	const pastes = middle.filter(({ section: { body } }) => body.length > LONG_PASTE);
+	shrink(pastes, (paste) => cutTo(paste, LONG_PASTE / 10));
 	shrink(ends.slice(0, -1), (paste) => cutToTokens(paste, ceiling / 6));
 	drop(middle);
 	shrink(ends, (paste) => cutToTokens(paste, ceiling / 3));
