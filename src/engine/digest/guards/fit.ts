@@ -1,7 +1,7 @@
 // Brings the guards under a digest's ceiling: the least important give way first and, among equals, the oldest.
 import { sum } from "../../lists.ts";
-import { charactersWithin, headAndTail } from "../../text.ts";
-import { remarked, section } from "../section.ts";
+import { section } from "../section.ts";
+import { cutTo, cutToTokens } from "./bounded.ts";
 import { GUARD_KINDS, type Guard, type GuardKind } from "./guard.ts";
 
 export interface FittedGuards {
@@ -11,13 +11,6 @@ export interface FittedGuards {
 
 const LONG_PASTE = 2000;
 const LONGEST_GIANT = 12_000;
-
-function cutTo(long: Guard, characters: number): Guard {
-	const short = remarked(long.section, "cut", headAndTail(long.section.body, characters));
-	return { ...long, section: short, tokens: short.tokens };
-}
-
-const cutToTokens = (long: Guard, tokens: number): Guard => cutTo(long, charactersWithin(long.section.body, tokens));
 
 /** An outcome at its shortest says only that the message was answered. */
 function toHeading(outcome: Guard): Guard {
