@@ -104,7 +104,8 @@ export class Branch {
 			if (index >= 0) this.change(index, () => this.messages.edit(index, entry.replacement));
 		} else if (entry.type === "usage") {
 			if (entry.kind === "cache_warm") this.update({ warmedAt: time });
-			else if (String(entry.kind).startsWith(SIDE_CALL)) this.savings.countSideCall(entry.usage?.cost?.total ?? 0);
+			else if (String(entry.kind).startsWith(SIDE_CALL))
+				this.savings.countSideCall(entry.kind, entry.usage?.cost?.total ?? 0, Number(entry.usage?.totalTokens) || 0);
 		} else if (entry.type !== "message" || entry.message) {
 			const extra = entry.type === "branch_summary" ? { touched: fileListsIn(entry.details) } : undefined;
 			for (const message of sessionEntryToContextMessages(entry)) this.addMessage(entry.id, time, message, extra);

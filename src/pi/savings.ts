@@ -88,9 +88,7 @@ export class Savings {
 		add(account.net, -this.billed(tokens * (account.fold.rates?.write ?? 0)), 0);
 	}
 
-	/** For the usage entry that the cache log has just taken. */
-	countSideCall(listPrice: number): void {
-		const { kind, tokens = 0 } = this.cache.lastAside ?? {};
+	countSideCall(kind: string, listPrice: number, tokens: number): void {
 		const isNote = kind === NOTE_CALL;
 		const dollars = isNote ? this.billed(listPrice) : listPrice;
 		const calls = isNote ? this.notes : this.otherCalls;

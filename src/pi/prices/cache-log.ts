@@ -44,8 +44,6 @@ const REACH: Record<CacheChange, number> = {
 
 export class CacheLog {
 	readonly uses: CacheUse[] = [];
-	/** The latest call that was no request of the conversation. */
-	lastAside?: { kind: string; tokens: number };
 	private readonly evidence = new Map<string, CacheEvidence>();
 	/** The entries since the last reply. They are in no cache yet, so changing them costs nothing. */
 	private readonly unsent = new Set<string>();
@@ -68,7 +66,6 @@ export class CacheLog {
 			this.isFolded = true;
 		else if (change === "unfold" || entry.type === "compaction") this.isFolded = false;
 		this.unsent.add(entry.id);
-		if (entry.type === "usage") this.lastAside = { kind: entry.kind, tokens: Number(entry.usage?.totalTokens) || 0 };
 		if (entry.type === "usage" && entry.kind === "cache_warm") this.usedAt = time;
 		else if (entry.type === "message" && entry.message?.role === "assistant") this.usage = entry.message.usage;
 		else if (entry.type === "message" || entry.type === "custom_message") this.sentAt = time;
