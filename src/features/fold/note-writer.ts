@@ -78,9 +78,10 @@ export class NoteWriter {
 
 	/** Call with each request, as it is sent. */
 	onRequest(wanted: boolean, ctx: ExtensionContext, messages: readonly AgentMessage[]): void {
-		const source = { history: this.services.state.history(ctx), messages, selected: ctx.model };
-		if (wanted) this.state = { is: "waiting", source };
-		else if (this.state.is === "waiting") this.state = { is: "idle" };
+		if (wanted) {
+			const source = { history: this.services.state.history(ctx), messages, selected: ctx.model };
+			this.state = { is: "waiting", source };
+		} else if (this.state.is === "waiting") this.state = { is: "idle" };
 	}
 
 	cancel(): void {
