@@ -8,7 +8,7 @@ import { condensationOf, type History } from "../transcript/history.ts";
 import { tokensOf } from "../transcript/item.ts";
 import { recalledEntries, wasRefetched } from "../transcript/refetches.ts";
 import type { FoldReason } from "./fold-reasons.ts";
-import { ceilingOf, usableTokens } from "./profile.ts";
+import { ceilingOf, KEPT_FREE, usableTokens } from "./profile.ts";
 import { digestContextOf, type Situation } from "./situation.ts";
 import { bulkOf, estimatedTokens, imageAllowance, measure, unfoldedTokens } from "./size.ts";
 import { assessFold, CROWDED, chooseCut } from "./timing.ts";
@@ -29,8 +29,8 @@ const MOST_KEPT = 0.6;
 const GROWTH_PER_REFETCH = 0.02;
 /** A digest with nothing in it but the user's first and last words needs about this much. */
 export const LEAST_DIGEST = 1200;
-/** The host keeps this much of the window free, whatever the model may write, and an answer needs some more. */
-const ANSWER_ROOM = 4096 + 1000;
+/** An answer needs some more than the host keeps free. */
+const ANSWER_ROOM = KEPT_FREE + 1000;
 /** After a refusal, a request has to come down to this share of its tokens or of its bytes. */
 export const REAL_ROOM = 0.75;
 

@@ -27,6 +27,9 @@ export interface ModelProfile {
 	ratesAt(promptTokens: number): Rates;
 }
 
+/** The host keeps this much of the window free, and lets an answer have only what is left beyond it. */
+export const KEPT_FREE = 4096;
+
 /** The size that a request should stay under: the host's threshold, unless its reserve swallows most of a small window. */
 export function usableTokens({ window, threshold }: ModelProfile): number {
 	return Math.max(threshold, Math.min(window / 2, 16_000));

@@ -1,6 +1,7 @@
 // Where a request was refused and Pi has given up, makes one that will be taken, and has the run go on.
 import { isContextOverflow } from "@earendil-works/pi-ai";
 import type { SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
+import { KEPT_FREE } from "../../engine/policy/profile.ts";
 import { measure } from "../../engine/policy/size.ts";
 import { lazily } from "../../lazily.ts";
 import { amongDrafts } from "../../pi/boundary.ts";
@@ -9,8 +10,6 @@ import { isStaleThinkingError } from "../../pi/stale-thinking.ts";
 import { situationOf } from "../../runtime/folding.ts";
 import type { Services } from "../../runtime/services.ts";
 
-/** Pi keeps this much of the window free, and lets an answer have only what is left beyond it. */
-const KEPT_FREE = 4096;
 /** Refusals for bytes or images, few of which Pi takes for an overflow. */
 const TOO_BULKY =
 	/^413\b|(?:payload|request|body|entity).{0,20}(?:too (?:large|big|long)|size exceeds)|too many images/i;
